@@ -1,0 +1,80 @@
+// What every kernel does first and last: find how many items it may touch, and report its outcome.
+//
+// The composer supplies `params`, `gate`, `source_len`, `paired_len`, `inherited`, `load_uniforms`
+// and `store_header_word`. The operation supplies `room_needed_up_front`.
+
+var<private> item_count: u32;
+
+fn own_failure(status: u32, needed: u32, available: u32) -> Header {
+    return Header(0u, status, needed, available, params.stage, params.serial, OK, 0u);
+}
+
+fn room_for(slot: u32, needed: u32) -> Header {
+    let available = params.capacities[slot];
+    if needed == SATURATED {
+        return own_failure(TOTAL_PAST_U32, needed, available);
+    }
+    if needed > available {
+        return own_failure(OUTPUT_FULL, needed, available);
+    }
+    return Header(needed, OK, needed, available, params.stage, params.serial, OK, 0u);
+}
+
+// Why the kernel must not run at all. Stopping before any user code keeps a retry free of repeats.
+fn refusal() -> Header {
+    var failure = inherited();
+    if paired_len() != source_len() {
+        failure = first_failure(failure, own_failure(LENGTHS_DIFFER, source_len(), paired_len()));
+    }
+    return first_failure(failure, room_for(0u, room_needed_up_front()));
+}
+
+fn may_run() -> bool {
+    return gate.closed_by == 0u && status_of(refusal()) == OK;
+}
+
+// Browsers take a private variable for non-uniform, so code around barriers uses the returned count.
+fn begin_call() -> u32 {
+    load_uniforms();
+    let count = select(0u, source_len(), may_run());
+    item_count = count;
+    return count;
+}
+
+fn report_outcome(slot: u32, own_outcome: Header) {
+    if gate.closed_by != 0u {
+        return;
+    }
+    let outcome = first_failure(refusal(), own_outcome);
+    store_header_word(slot, WORD_LEN, select(0u, outcome.len, status_of(outcome) == OK));
+    store_header_word(slot, WORD_STATUS, status_of(outcome));
+    store_header_word(slot, WORD_NEEDED, outcome.needed);
+    store_header_word(slot, WORD_AVAILABLE, outcome.available);
+    store_header_word(slot, WORD_STAGE, outcome.stage);
+    // Zero would mean that this header, too, was never written.
+    store_header_word(slot, WORD_SERIAL, max(outcome.serial, 1u));
+}
+
+// One lane calls this for each output, with the number of elements that it holds or would hold.
+fn report(slot: u32, needed: u32) {
+    report_outcome(slot, room_for(slot, needed));
+}
+
+// Any lane may call this, before or after `report`.
+fn raise_fault(status: u32) {
+    for (var slot = 0u; slot < HEADER_SLOTS; slot++) { // unrolled
+        store_header_word(slot, WORD_FAULT, status);
+        store_header_word(slot, WORD_FAULT_SERIAL, params.serial);
+    }
+}
+
+// Dispatches are two-dimensional, because one dimension may end at 65,535 workgroups.
+fn flat_group(group_id: vec3<u32>) -> u32 {
+    return group_id.y * params.grid_width + group_id.x;
+}
+
+// At least one, so that an empty input still reports.
+fn tile_count(count: u32) -> u32 {
+    let tile_items = LANES * ROUNDS * GRAIN;
+    return max((count + tile_items - 1u) / tile_items, 1u);
+}

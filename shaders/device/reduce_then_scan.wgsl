@@ -1,0 +1,64 @@
+// The portable carry: one dispatch totals each chunk of tiles, and a second one walks each chunk
+// again, from the total of the chunks before it. No workgroup ever waits for another.
+
+alias Cell = Acc;
+
+struct Chunking {
+    tiles: u32,
+    tiles_each: u32,
+    chunks: u32,
+}
+
+fn split_into_chunks(count: u32) -> Chunking {
+    let tiles = tile_count(count);
+    let tiles_each = (tiles + MAX_CHUNKS - 1u) / MAX_CHUNKS;
+    return Chunking(tiles, tiles_each, (tiles + tiles_each - 1u) / tiles_each);
+}
+
+fn sweep_chunk(chunking: Chunking, chunk: u32, carry: Acc, writes: bool) -> Acc {
+    let first_tile = chunk * chunking.tiles_each;
+    return sweep(first_tile, min(first_tile + chunking.tiles_each, chunking.tiles), carry, writes);
+}
+
+fn total_of_chunks(chunks: u32) -> Acc {
+    let share = (chunks + LANES - 1u) / LANES;
+    var total = identity();
+    for (var chunk = lane() * share; chunk < min((lane() + 1u) * share, chunks); chunk++) {
+        total = combine(total, scratch.cells[chunk]);
+    }
+    return workgroup_total(total);
+}
+
+@compute @workgroup_size(LANES)
+fn reduce_chunks(place: Place, @builtin(workgroup_id) group_id: vec3<u32>) {
+    take_place(place);
+    let chunking = split_into_chunks(begin_call());
+    let chunk = flat_group(group_id);
+    if chunk >= chunking.chunks {
+        return;
+    }
+    let total = sweep_chunk(chunking, chunk, identity(), false);
+    if lane() == 0u {
+        scratch.cells[chunk] = total;
+    }
+}
+
+// An operation that stores nothing dispatches this with one workgroup.
+@compute @workgroup_size(LANES)
+fn scan_chunks(place: Place, @builtin(workgroup_id) group_id: vec3<u32>) {
+    take_place(place);
+    let chunking = split_into_chunks(begin_call());
+    if flat_group(group_id) >= chunking.chunks {
+        return;
+    }
+    // Last chunk first: what the first dispatch read last may still be in the cache.
+    let chunk = chunking.chunks - 1u - flat_group(group_id);
+    let carry = total_of_chunks(chunk);
+    let total = scratch.cells[chunk];
+    if STORES {
+        confirm(total, sweep_chunk(chunking, chunk, carry, true));
+    }
+    if lane() == 0u && chunk == chunking.chunks - 1u {
+        finish(combine(carry, total));
+    }
+}

@@ -1,0 +1,21 @@
+// Emit, with where each item's values start, and the total as a last offset.
+
+fn offsets_fit() -> bool {
+    return item_count < params.capacities[1];
+}
+
+// A partly filled run writes the last offset too, as two lanes may not write parts of one vector.
+fn store_starts(run: u32, starts: array<u32, GRAIN>) {
+    if run * GRAIN < item_count && offsets_fit() {
+        write_offsets_run(run, starts, item_count + 1u);
+    }
+}
+
+fn finish(total: u32) {
+    if item_count % GRAIN == 0u && offsets_fit() && may_run() {
+        write_offsets(item_count, total);
+    }
+    report(0u, total);
+    // Offsets are written with their values, so they fail with them.
+    report_outcome(1u, first_failure(room_for(0u, total), room_for(1u, item_count + 1u)));
+}

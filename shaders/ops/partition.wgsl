@@ -1,0 +1,12 @@
+// Stable partition into two vectors.
+
+fn reject(index: u32, kept_before: u32, item: Item) {
+    if index < item_count && index - kept_before < params.capacities[1] {
+        write_rejected(index - kept_before, item);
+    }
+}
+
+fn finish(kept: u32) {
+    report(0u, kept);
+    report(1u, item_count - kept);
+}

@@ -1,0 +1,131 @@
+//! The types that vectors can hold.
+
+pub mod layout;
+
+use bytemuck::{Pod, Zeroable};
+use half::f16;
+
+use layout::{Field, Scalar, Struct, Type};
+
+/// A type with a twin in WGSL.
+///
+/// | Rust | WGSL |
+/// |---|---|
+/// | `u32`, `i32`, `f32` | the same |
+/// | `u64`, `i64`, `f64`, [`f16`](crate::f16) | the same, on devices that have them |
+/// | `[S; 2]`, `[S; 3]`, `[S; 4]` of those | `vec2<S>`, `vec3<S>`, `vec4<S>` |
+/// | any other `[T; N]` | `array<T, N>` |
+/// | a struct given to [`element!`](crate::element!) | a struct of the same name |
+pub trait Element: Pod {
+    /// The type's description, from which its WGSL is written and checked.
+    const TYPE: &'static Type;
+}
+
+/// A scalar or a vector, which can be added and compared.
+pub trait Numeric: Element {}
+
+/// A scalar, which has an argmin and an argmax.
+pub trait Number: Numeric {
+    #[doc(hidden)]
+    type Padding: Pod + Default + PartialEq + std::fmt::Debug;
+    #[doc(hidden)]
+    const INDEXED_NAME: &'static str;
+}
+
+impl<T: Element, const N: usize> Element for [T; N] {
+    const TYPE: &'static Type = &Type::Array(T::TYPE, N);
+}
+
+impl<T: Number> Numeric for [T; 2] {}
+impl<T: Number> Numeric for [T; 3] {}
+impl<T: Number> Numeric for [T; 4] {}
+
+/// A value and where it was found: the result of argmin and argmax.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub struct Indexed<T: Number> {
+    /// The smallest or largest value.
+    pub value: T,
+    padding: T::Padding,
+    /// The first index that holds it, or `u32::MAX` if there was no item that is a number.
+    pub index: u32,
+}
+
+impl<T: Number> Element for Indexed<T>
+where
+    Self: Pod,
+{
+    const TYPE: &'static Type = &Type::Struct(Struct {
+        name: T::INDEXED_NAME,
+        bytes: size_of::<Self>(),
+        fields: &[
+            Field { name: "value", offset: 0, ty: T::TYPE },
+            Field { name: "index", offset: std::mem::offset_of!(Self, index), ty: u32::TYPE },
+        ],
+    });
+}
+
+macro_rules! numbers {
+    ($($rust:ident => $scalar:ident, padded by $padding:literal;)*) => {$(
+        impl Element for $rust {
+            const TYPE: &'static Type = &Type::Scalar(Scalar::$scalar);
+        }
+        impl Numeric for $rust {}
+        impl Number for $rust {
+            type Padding = [u8; $padding];
+            const INDEXED_NAME: &'static str = concat!("Indexed_", stringify!($rust));
+        }
+        const _: () = assert!(size_of::<Indexed<$rust>>() == size_of::<$rust>() + $padding + 4);
+        // SAFETY: every field is `Pod`.
+        unsafe impl Zeroable for Indexed<$rust> {}
+        // SAFETY: every field is `Pod`, and the assertion above shows that there are no gaps.
+        unsafe impl Pod for Indexed<$rust> {}
+    )*};
+}
+
+numbers! {
+    u32 => U32, padded by 0;
+    i32 => I32, padded by 0;
+    f32 => F32, padded by 0;
+    u64 => U64, padded by 4;
+    i64 => I64, padded by 4;
+    f64 => F64, padded by 4;
+    f16 => F16, padded by 2;
+}
+
+/// Makes a `#[repr(C)]` struct an [`Element`], with a WGSL struct of the same name and fields.
+///
+/// List every field. One whose name starts with `_` is padding, and WGSL does not see it.
+/// A layout that WGSL cannot match is an [`Error::Layout`](crate::Error::Layout) on first use.
+///
+/// ```
+/// #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+/// #[repr(C)]
+/// struct Particle {
+///     position: [f32; 3],
+///     mass: f32,
+///     velocity: [f32; 3],
+///     _padding: u32,
+/// }
+/// wgpu_ragged::element!(Particle { position, mass, velocity, _padding });
+/// ```
+#[macro_export]
+macro_rules! element {
+    ($name:ident { $($field:ident),+ $(,)? }) => {
+        impl $crate::Element for $name {
+            const TYPE: &'static $crate::layout::Type = {
+                // Does not compile if a field is left out, which kernels would drop silently.
+                let _ = |$name { $($field: _),+ }: $name| ();
+                &$crate::layout::Type::Struct($crate::layout::Struct {
+                    name: stringify!($name),
+                    bytes: ::core::mem::size_of::<$name>(),
+                    fields: &[$($crate::layout::Field {
+                        name: stringify!($field),
+                        offset: ::core::mem::offset_of!($name, $field),
+                        ty: $crate::layout::type_of(|element: &$name| &element.$field),
+                    }),+],
+                })
+            };
+        }
+    };
+}

@@ -1,0 +1,139 @@
+//! Everything that can go wrong, and what to do about it.
+
+use std::fmt;
+use std::panic::Location;
+
+/// The result of this library's calls.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// An operation, and the line of Rust that asked for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Stage {
+    /// The operation's name, such as `emit`.
+    pub operation: &'static str,
+    /// Where it was called.
+    pub location: &'static Location<'static>,
+}
+
+impl fmt::Display for Stage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { operation, location } = self;
+        write!(f, "{operation} at {}:{}", location.file(), location.line())
+    }
+}
+
+/// Why a call failed. `Debug` prints the same text as `Display`, so `unwrap` and `?` in `main` stay readable.
+#[derive(Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's message says what its fields are")]
+pub enum Error {
+    /// There is no GPU, or no driver for it.
+    #[error(
+        "no GPU adapter was found ({reason}). Install a Vulkan, Metal or DX12 driver, or a software one such as lavapipe"
+    )]
+    NoAdapter { reason: String },
+
+    /// wgpu or the driver refused or failed: out of memory, a lost device, a destroyed buffer.
+    #[error("the GPU failed while {action}: {reason}")]
+    Device { action: &'static str, reason: String },
+
+    /// A mistake in a snippet. The report shows its line, with a caret.
+    #[error("{report}")]
+    Wgsl { report: String },
+
+    /// A name that cannot be used in WGSL.
+    #[error("`{name}` cannot be used as a name: {reason}")]
+    Name { name: String, reason: &'static str },
+
+    /// An element type that Rust and WGSL would lay out differently.
+    #[error("`{element}` cannot be used on the GPU: {reason}")]
+    Layout { element: String, reason: String },
+
+    /// An element type that the device lacks.
+    #[error(
+        "`{scalar}` needs a device with wgpu::Features::{feature}. Request that feature if the adapter has it, or use a 32-bit type"
+    )]
+    MissingFeature { scalar: &'static str, feature: &'static str },
+
+    /// More elements than one buffer binding can hold.
+    #[error(
+        "{elements} elements of {element_bytes} bytes are past this device's limit of {max_elements}. Split the data, or create the device with a larger max_storage_buffer_binding_size and max_buffer_size"
+    )]
+    BufferTooLarge { elements: u64, element_bytes: u32, max_elements: u32 },
+
+    /// A call that needs more of something than the device or the library allows.
+    #[error("this call needs {needed} {what}, and the limit is {limit}. {advice}")]
+    PastLimit { what: &'static str, needed: u64, limit: u64, advice: &'static str },
+
+    /// A caller's buffer that is shorter than it was said to be.
+    #[error("the buffer has {bytes} bytes and needs at least {needed}. Create it larger")]
+    BufferTooSmall { bytes: u64, needed: u64 },
+
+    /// A caller's buffer without a usage flag that the call needs.
+    #[error("{action} needs a buffer with {missing:?}. Add that flag where the buffer is created")]
+    MissingUsage { action: &'static str, missing: wgpu::BufferUsages },
+
+    /// One buffer in two roles of one call, at least one of which writes.
+    #[error(
+        "{stage} uses one buffer as both `{first}` and `{second}`, and writes to it. Give the output a vector of its own"
+    )]
+    Aliased { stage: Stage, first: String, second: String },
+
+    /// A vector from another device.
+    #[error("this vector belongs to another device. Read it there and upload it here")]
+    WrongDevice,
+
+    /// A forced plan that cannot run this call on this device.
+    #[error("the forced plan cannot be used: {reason}")]
+    Plan { reason: String },
+
+    /// An output that was too small. Nothing was written past its end.
+    #[error(
+        "{stage} needs room for {needed} elements and its output holds {capacity}. Give it a larger one, or use `Gpu::run`, which grows the vectors that the library allocated"
+    )]
+    OutputFull { stage: Stage, needed: usize, capacity: usize },
+
+    /// More outputs than a 32-bit length can count.
+    #[error("{stage} yields 2^32 - 1 values or more, which a u32 cannot count. Split its input")]
+    TotalPastU32 { stage: Stage },
+
+    /// Flags that are not as many as the items.
+    #[error("{stage} was given {items} items and {flags} flags. Give it one flag for each item")]
+    LengthsDiffer { stage: Stage, items: usize, flags: usize },
+
+    /// User code that gave two answers for one item.
+    #[error(
+        "{stage} ran its WGSL twice for an item and got different numbers of outputs. Make the code depend only on `x`, `i`, inputs and uniforms"
+    )]
+    RunsDisagree { stage: Stage },
+
+    /// A driver that runs workgroups with partly filled subgroups.
+    #[error("{stage} found partly filled subgroups on this driver. Force `Step::Blelloch`")]
+    SubgroupsNotFull { stage: Stage },
+
+    /// A result that was used before the commands that produce it ran.
+    #[error(
+        "a result was used before it was computed. Submit the encoder that recorded it, or let `Gpu::run` return, first"
+    )]
+    NotComputed,
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl Error {
+    pub(crate) fn device(action: &'static str, reason: impl fmt::Display) -> Self {
+        Self::Device { action, reason: reason.to_string() }
+    }
+}
+
+/// Refuses `needed` when it is past `limit`.
+pub(crate) fn check_limit(what: &'static str, needed: u64, limit: u64, advice: &'static str) -> Result<()> {
+    if needed > limit {
+        return Err(Error::PastLimit { what, needed, limit, advice });
+    }
+    Ok(())
+}

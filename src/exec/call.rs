@@ -1,0 +1,108 @@
+//! One call of a kernel, as data, so that `Gpu::run` can record it again after growing an output.
+
+use std::sync::Arc;
+
+use super::context::Context;
+use super::storage::Storage;
+use crate::error::{Error, Result, Stage};
+use crate::plan::{Job, Work};
+use crate::wgsl::{Kernel, Origin, word_count};
+
+#[derive(Clone)]
+pub(crate) enum Items {
+    Range(u32),
+    Vector(Arc<Storage>),
+}
+
+impl Items {
+    pub fn capacity(&self) -> u32 {
+        match self {
+            Self::Range(len) => *len,
+            Self::Vector(storage) => storage.capacity(),
+        }
+    }
+
+    pub fn storage(&self) -> Option<&Arc<Storage>> {
+        match self {
+            Self::Range(_) => None,
+            Self::Vector(storage) => Some(storage),
+        }
+    }
+}
+
+pub(crate) struct Output {
+    pub storage: Arc<Storage>,
+    /// For an output sized by the items: how many elements it needs beyond one for each.
+    pub follows_items: Option<u32>,
+}
+
+pub(crate) struct Call {
+    pub stage: Stage,
+    pub stage_number: u32,
+    pub work: Work,
+    pub kernel: Arc<Kernel>,
+    pub items: Items,
+    /// In the order of the kernel's outputs.
+    pub outputs: Vec<Output>,
+    /// In the order of the kernel's named vectors.
+    pub named: Vec<Arc<Storage>>,
+    pub uniforms: Vec<u8>,
+}
+
+impl Call {
+    pub fn job(&self, context: &Context) -> Job {
+        let kernel = &self.kernel;
+        let held = [kernel.source, kernel.item()].into_iter().chain((self.work == Work::Scan).then_some(kernel.acc));
+        Job {
+            work: self.work,
+            items: self.items.capacity(),
+            item_bytes: held.map(|ty| ty.bytes() as u32).max().unwrap_or(0),
+            output_bytes: kernel.outputs.first().map_or(0, |port| port.ty.stride() as u32),
+            acc_bytes: kernel.acc.stride() as u32,
+            acc_words: word_count(kernel.acc, context.target.features),
+            code_size: kernel.code_size(),
+            in_place: kernel.origin == Origin::InPlace,
+        }
+    }
+
+    /// Each vector with its role's name, and whether the kernel writes it.
+    fn roles(&self) -> impl Iterator<Item = (&Storage, &str, bool)> {
+        let source = self.items.storage().filter(|_| self.kernel.origin == Origin::Vector);
+        let outputs = self.outputs.iter().zip(&self.kernel.outputs);
+        let named = self.named.iter().zip(&self.kernel.named);
+        (source.into_iter().map(|storage| (&**storage, "items", false)))
+            .chain(outputs.map(|(output, port)| (&*output.storage, port.name, true)))
+            .chain(named.map(|(storage, named)| (&**storage, &*named.name, named.access.writes())))
+    }
+
+    pub fn check_vectors(&self, context: &Context) -> Result<()> {
+        for (position, (storage, first, first_writes)) in self.roles().enumerate() {
+            storage.check_device(context)?;
+            for (other, second, second_writes) in self.roles().skip(position + 1) {
+                if (first_writes || second_writes) && storage.block().buffer == other.block().buffer {
+                    return Err(Error::Aliased { stage: self.stage, first: first.into(), second: second.into() });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Lets the outputs that are sized by the items keep up with items that have grown.
+    pub fn follow_items(&self, context: &Context) -> Result<()> {
+        for Output { storage, follows_items } in &self.outputs {
+            if let Some(extra) = follows_items {
+                let capacity = (self.items.capacity() + extra).min(context.max_elements(storage.element_bytes));
+                storage.make_room(context, capacity.into())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The vectors whose headers depend on this call: the slot to take each from, and whether that sets its length.
+    pub fn settlements(&self) -> impl Iterator<Item = (&Storage, u32, bool)> {
+        let sets_len = self.kernel.origin != Origin::InPlace;
+        let side_outputs = self.named.iter().zip(&self.kernel.named).filter(|(_, named)| named.access.writes());
+        (self.outputs.iter().zip(0..).map(move |(output, slot)| (&*output.storage, slot, sets_len)))
+            .chain(side_outputs.map(|(storage, _)| (&**storage, 0, false)))
+    }
+}

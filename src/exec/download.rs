@@ -1,0 +1,104 @@
+//! Gets the bytes of a buffer back from the GPU.
+
+use std::pin::pin;
+use std::task::{Poll, Waker};
+
+use futures_intrusive::channel::shared::{OneshotReceiver, oneshot_channel};
+
+use super::context::Context;
+use crate::error::{Error, Result};
+
+const ACTION: &str = "reading back";
+
+/// How to pass the time until the GPU is done.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Wait {
+    #[cfg(not(target_family = "wasm"))]
+    Block,
+    Yield,
+}
+
+/// Submitted commands, and the buffers that they fill for the host.
+pub(crate) struct Download {
+    device: wgpu::Device,
+    #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "browsers poll by themselves"))]
+    submission: Option<wgpu::SubmissionIndex>,
+    buffers: Vec<wgpu::Buffer>,
+    /// One for each buffer that is not yet known to be mapped.
+    pending: Vec<OneshotReceiver<Result<(), wgpu::BufferAsyncError>>>,
+    failure: Option<Error>,
+}
+
+impl Download {
+    pub fn buffer(context: &Context, bytes: u64) -> Result<wgpu::Buffer> {
+        context.buffer("wgpu-ragged readback", bytes, wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST)
+    }
+
+    /// Submits `commands`, which copy into `buffers`.
+    pub fn submit(context: &Context, commands: wgpu::CommandEncoder, buffers: Vec<wgpu::Buffer>) -> Result<Self> {
+        let submission = context.catch("submitting", || context.queue.submit([commands.finish()]))?;
+        let map = |buffer: &wgpu::Buffer| {
+            let (sender, receiver) = oneshot_channel();
+            // The receiver is gone if the caller lost interest.
+            buffer.map_async(wgpu::MapMode::Read, .., move |outcome| drop(sender.send(outcome)));
+            receiver
+        };
+        let pending = context.catch(ACTION, || buffers.iter().map(map).collect())?;
+        Ok(Self { device: context.device.clone(), submission, buffers, pending, failure: None })
+    }
+
+    async fn mapped(&mut self) -> Result<()> {
+        while let Some(receiver) = self.pending.last() {
+            let outcome = receiver.receive().await;
+            self.pending.pop();
+            if outcome != Some(Ok(())) {
+                self.failure = Some(Error::device(ACTION, "the device was lost or destroyed"));
+            }
+        }
+        self.failure.clone().map_or(Ok(()), Err)
+    }
+
+    /// Whether the bytes have arrived. It never waits.
+    pub fn has_arrived(&mut self) -> Result<bool> {
+        self.device.poll(wgpu::PollType::Poll).map_err(|error| Error::device(ACTION, error))?;
+        match pin!(self.mapped()).poll(&mut std::task::Context::from_waker(Waker::noop())) {
+            Poll::Ready(outcome) => outcome.map(|()| true),
+            Poll::Pending => Ok(false),
+        }
+    }
+
+    pub async fn arrival(&mut self, wait: Wait) -> Result<()> {
+        self.drive(wait)?;
+        self.mapped().await
+    }
+
+    /// Natively, wgpu finishes a mapping only inside a poll.
+    #[cfg(not(target_family = "wasm"))]
+    fn drive(&self, wait: Wait) -> Result<()> {
+        let device = self.device.clone();
+        let until = wgpu::PollType::Wait { submission_index: self.submission.clone(), timeout: None };
+        let poll = move || device.poll(until).map(drop).map_err(|error| Error::device(ACTION, error));
+        match wait {
+            Wait::Block => poll(),
+            Wait::Yield => {
+                let thread = std::thread::Builder::new().name("wgpu-ragged poll".into());
+                thread.spawn(poll).map(drop).map_err(|error| Error::device(ACTION, error))
+            }
+        }
+    }
+
+    #[cfg(target_family = "wasm")]
+    fn drive(&self, _: Wait) -> Result<()> {
+        Ok(())
+    }
+
+    /// The first `count` values in one of the buffers, once they have arrived.
+    pub fn values<T: bytemuck::Pod>(&self, buffer: usize, count: usize) -> Result<Vec<T>> {
+        if count == 0 {
+            return Ok(Vec::new());
+        }
+        let bytes = count * size_of::<T>();
+        let view = self.buffers[buffer].get_mapped_range(..bytes.next_multiple_of(4) as u64);
+        Ok(bytemuck::pod_collect_to_vec(&view.map_err(|error| Error::device(ACTION, error))?[..bytes]))
+    }
+}

@@ -1,0 +1,184 @@
+//! Records calls into a command encoder.
+
+use super::call::{Call, Items};
+use super::context::Context;
+use super::pipelines::Program;
+use super::status::next_serial;
+use super::storage::Block;
+use super::workspace::{PAGE_BYTES, Workspace};
+use crate::error::{Error, Result, check_limit};
+use crate::plan::{self, Carry, Force, Plan, Work};
+use crate::wgsl::records::{Params, Settlement};
+use crate::wgsl::{Binding, Variant};
+
+pub(crate) struct Encoder<'a> {
+    context: &'a Context,
+    commands: &'a mut wgpu::CommandEncoder,
+    /// All calls share one pass, as each new pass costs wgpu two command buffers.
+    pass: Option<wgpu::ComputePass<'static>>,
+    workspace: Option<Workspace>,
+    /// Whether a call that fails closes the gate.
+    watched: bool,
+}
+
+fn workspace<'w>(kept: &'w mut Option<Workspace>, context: &Context) -> Result<&'w mut Workspace> {
+    match kept {
+        Some(workspace) => Ok(workspace),
+        None => Ok(kept.insert(context.workspaces.borrow(context)?)),
+    }
+}
+
+fn bind_group<'b>(
+    context: &Context,
+    program: &Program,
+    buffers: impl IntoIterator<Item = wgpu::BufferBinding<'b>>,
+) -> Result<wgpu::BindGroup> {
+    let entry = |(binding, buffer)| wgpu::BindGroupEntry { binding, resource: wgpu::BindingResource::Buffer(buffer) };
+    let entries: Vec<_> = (0..).zip(buffers).map(entry).collect();
+    let descriptor =
+        wgpu::BindGroupDescriptor { label: Some("wgpu-ragged"), layout: &program.layout, entries: &entries };
+    context.catch("binding buffers", || context.device.create_bind_group(&descriptor))
+}
+
+/// At least `workgroups`, as rows of equal width.
+fn grid(context: &Context, workgroups: u32) -> Result<(u32, u32)> {
+    let most = context.limits.max_compute_workgroups_per_dimension;
+    check_limit("workgroups", workgroups.into(), u64::from(most).pow(2), "Split the input")?;
+    let rows = workgroups.div_ceil(most);
+    Ok((workgroups.div_ceil(rows), rows))
+}
+
+impl<'a> Encoder<'a> {
+    pub fn new(context: &'a Context, commands: &'a mut wgpu::CommandEncoder, watched: bool) -> Self {
+        Self { context, commands, pass: None, workspace: None, watched }
+    }
+
+    /// Records the call, or nothing if it fails. Returns its plan and its serial.
+    pub fn encode(&mut self, call: &Call, force: &Force) -> Result<(Plan, u32)> {
+        let (context, kernel) = (self.context, &call.kernel);
+        call.check_vectors(context)?;
+        call.follow_items(context)?;
+        check_limit(
+            "bytes of uniforms",
+            call.uniforms.len() as u64,
+            PAGE_BYTES as u64,
+            "Pass large values with `input`",
+        )?;
+        let job = call.job(context);
+        let plan = plan::plan(&context.capabilities, &job, force)?;
+
+        let source = call.items.storage().map(|storage| storage.block());
+        let outputs: Vec<Block> = call.outputs.iter().map(|output| output.storage.block()).collect();
+        let named: Vec<Block> = call.named.iter().map(|storage| storage.block()).collect();
+        let sets_one_header = call.settlements().map(|(_, _, sets_len)| sets_len).eq([true]);
+        let has_spare_binding = kernel.storage_buffers() < context.limits.max_storage_buffers_per_shader_stage as usize;
+        let variant = Variant {
+            plan,
+            padded: source.iter().chain(&outputs).all(|block| block.bound_bytes % 16 == 0),
+            binds_header: sets_one_header && has_spare_binding && !self.watched,
+        };
+        let program = context.pipelines.get(context, call.stage.operation, kernel, variant)?;
+
+        let (scratch, epoch) = self.scratch(&plan, plan.scratch_bytes(&job))?;
+        let workspace = workspace(&mut self.workspace, context)?;
+        let grid = grid(context, plan.workgroups(job.items))?;
+        let params = Params {
+            capacities: [0, 1].map(|slot| outputs.get(slot).map_or(0, |block| block.capacity)),
+            range_len: if let Items::Range(len) = call.items { len } else { 0 },
+            grid_width: grid.0,
+            stage: call.stage_number,
+            serial: next_serial(),
+            epoch,
+            unused: 0,
+        };
+        let params_slot = workspace.parameter(context, bytemuck::bytes_of(&params))?;
+        let uniforms_slot =
+            (!call.uniforms.is_empty()).then(|| workspace.parameter(context, &call.uniforms)).transpose()?;
+        let buffers = kernel.bindings(&variant).into_iter().filter_map(|binding| match binding {
+            Binding::Params => Some(params_slot.binding()),
+            Binding::Uniforms => uniforms_slot.as_ref().map(|slot| slot.binding()),
+            Binding::Gate => Some(workspace.gate.as_entire_buffer_binding()),
+            Binding::Scratch => Some(scratch.as_entire_buffer_binding()),
+            Binding::Source => source.as_ref().map(Block::binding),
+            Binding::SourceHeader => call.items.storage().map(|storage| storage.header.as_entire_buffer_binding()),
+            Binding::Output(index) => Some(outputs[index].binding()),
+            Binding::OutputHeader => Some(call.outputs[0].storage.header.as_entire_buffer_binding()),
+            Binding::Named(index) => Some(named[index].binding()),
+            Binding::NamedHeader(index) => Some(call.named[index].header.as_entire_buffer_binding()),
+        });
+        let group = bind_group(context, &program, buffers)?;
+        let settlements =
+            if variant.binds_header { Vec::new() } else { self.settlements(call, &scratch, params.serial)? };
+
+        for (position, pipeline) in program.pipelines.iter().enumerate() {
+            let only_finishes = position > 0 && call.work == Work::Reduce;
+            self.dispatch(pipeline, &group, if only_finishes { (1, 1) } else { grid });
+        }
+        for (pipeline, group) in &settlements {
+            self.dispatch(pipeline, group, (1, 1));
+        }
+        Ok((plan, params.serial))
+    }
+
+    /// The scratch for a plan, and the epoch that tags its entries.
+    fn scratch(&mut self, plan: &Plan, cell_bytes: u64) -> Result<(wgpu::Buffer, u32)> {
+        let workspace = workspace(&mut self.workspace, self.context)?;
+        if plan.carry != Some(Carry::LookBack) {
+            return Ok((workspace.plain_scratch(self.context, cell_bytes)?, 0));
+        }
+        let scratch = workspace.tagged_scratch(self.context, cell_bytes)?;
+        let (epoch, wraps) = workspace.next_epoch();
+        if wraps {
+            self.pass = None;
+            self.commands.clear_buffer(&scratch, 0, None);
+        }
+        Ok((scratch, epoch))
+    }
+
+    /// The dispatches that move the call's outcome from scratch to its vectors' headers.
+    fn settlements(
+        &mut self,
+        call: &Call,
+        scratch: &wgpu::Buffer,
+        serial: u32,
+    ) -> Result<Vec<(wgpu::ComputePipeline, wgpu::BindGroup)>> {
+        let (context, watched) = (self.context, self.watched.into());
+        let program = context.pipelines.settle(context)?;
+        let workspace = workspace(&mut self.workspace, context)?;
+        call.settlements()
+            .map(|(storage, slot, sets_len)| {
+                let settlement = Settlement { slot, serial, sets_len: sets_len.into(), watched };
+                let parameters = workspace.parameter(context, bytemuck::bytes_of(&settlement))?;
+                let buffers = [scratch, &storage.header, &workspace.gate].map(wgpu::Buffer::as_entire_buffer_binding);
+                let group = bind_group(context, &program, [parameters.binding()].into_iter().chain(buffers))?;
+                Ok::<_, Error>((program.pipelines[0].clone(), group))
+            })
+            .collect()
+    }
+
+    fn dispatch(&mut self, pipeline: &wgpu::ComputePipeline, group: &wgpu::BindGroup, (width, rows): (u32, u32)) {
+        let descriptor = wgpu::ComputePassDescriptor { label: Some("wgpu-ragged"), timestamp_writes: None };
+        let pass = self.pass.get_or_insert_with(|| self.commands.begin_compute_pass(&descriptor).forget_lifetime());
+        pass.set_pipeline(pipeline);
+        pass.set_bind_group(0, group, &[]);
+        pass.dispatch_workgroups(width, rows, 1);
+    }
+
+    /// Copies the gate to `destination`, and opens it for the workspace's next user.
+    pub fn take_gate(&mut self, destination: &wgpu::Buffer) -> Result<()> {
+        let gate = &workspace(&mut self.workspace, self.context)?.gate;
+        self.pass = None;
+        self.commands.copy_buffer_to_buffer(gate, 0, destination, 0, gate.size());
+        self.commands.clear_buffer(gate, 0, None);
+        Ok(())
+    }
+}
+
+impl Drop for Encoder<'_> {
+    fn drop(&mut self) {
+        self.pass = None;
+        if let Some(workspace) = self.workspace.take() {
+            self.context.workspaces.release_after(self.context, workspace, self.commands);
+        }
+    }
+}

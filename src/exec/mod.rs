@@ -1,0 +1,17 @@
+//! Running kernels: buffers, pipelines, parameters and scratch. Knows no operation.
+
+mod call;
+mod context;
+mod download;
+mod encode;
+mod pipelines;
+mod status;
+mod storage;
+mod workspace;
+
+pub(crate) use call::{Call, Items, Output};
+pub(crate) use context::Context;
+pub(crate) use download::{Download, Wait};
+pub(crate) use encode::Encoder;
+pub(crate) use status::{checked_len, register_stage};
+pub(crate) use storage::Storage;

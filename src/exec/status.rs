@@ -1,0 +1,48 @@
+//! Turns the status in a header into an error that names the call that failed.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use parking_lot::Mutex;
+
+use crate::error::{Error, Result, Stage};
+use crate::wgsl::records::{self, Header};
+
+/// Call sites by the number that headers carry. There are only as many as the program's text has.
+static STAGES: LazyLock<Mutex<HashMap<Stage, u32>>> = LazyLock::new(Mutex::default);
+
+pub(crate) fn register_stage(stage: Stage) -> u32 {
+    let mut stages = STAGES.lock();
+    let next = stages.len() as u32;
+    *stages.entry(stage).or_insert(next)
+}
+
+/// The serial of a header that the host wrote. Calls have higher ones.
+pub(super) const HOST_SERIAL: u32 = 1;
+
+pub(super) fn next_serial() -> u32 {
+    static CALLS: AtomicU32 = AtomicU32::new(0);
+    HOST_SERIAL + 1 + CALLS.fetch_add(1, Ordering::Relaxed) % (u32::MAX - HOST_SERIAL)
+}
+
+/// The length in a header, or the failure in its place. The twin of `status_of` in `header.wgsl`.
+pub(crate) fn checked_len(header: &Header) -> Result<usize> {
+    let fault = if header.fault_serial == header.serial { header.fault } else { records::OK };
+    let status = header.status.max(fault);
+    if header.serial == 0 || status == records::NOT_COMPUTED {
+        return Err(Error::NotComputed);
+    } else if status == records::OK {
+        return Ok(header.len as usize);
+    }
+    let stage = STAGES.lock().iter().find_map(|(stage, number)| (*number == header.stage).then_some(*stage));
+    let (needed, available) = (header.needed as usize, header.available as usize);
+    Err(match (status, stage) {
+        (records::OUTPUT_FULL, Some(stage)) => Error::OutputFull { stage, needed, capacity: available },
+        (records::TOTAL_PAST_U32, Some(stage)) => Error::TotalPastU32 { stage },
+        (records::LENGTHS_DIFFER, Some(stage)) => Error::LengthsDiffer { stage, items: needed, flags: available },
+        (records::RUNS_DISAGREE, Some(stage)) => Error::RunsDisagree { stage },
+        (records::SUBGROUPS_NOT_FULL, Some(stage)) => Error::SubgroupsNotFull { stage },
+        _ => Error::device("reading a vector's length", format!("it returned the impossible {header:?}")),
+    })
+}

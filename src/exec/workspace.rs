@@ -1,0 +1,149 @@
+//! The parameter pages and scratch that one recording borrows until the GPU is done with it.
+//!
+//! `Queue::write_buffer` runs ahead of the whole next submission, and encoders may be submitted in any
+//! order or never. So no two recordings that are still pending share a workspace.
+
+use std::num::NonZeroU64;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use parking_lot::Mutex;
+use wgpu::BufferUsages;
+
+use super::context::Context;
+use crate::error::Result;
+use crate::wgsl::records::{Gate, HEAD_WORDS};
+
+/// The size of a parameter page, and so the most that one call's uniforms can take.
+pub(super) const PAGE_BYTES: usize = 16 << 10;
+const MAX_IDLE_WORKSPACES: usize = 16;
+const LAST_EPOCH: u32 = 0xffff;
+
+/// A range of a parameter page.
+pub(super) struct Slot {
+    buffer: wgpu::Buffer,
+    offset: u64,
+    bytes: u64,
+}
+
+impl Slot {
+    pub fn binding(&self) -> wgpu::BufferBinding<'_> {
+        wgpu::BufferBinding { buffer: &self.buffer, offset: self.offset, size: NonZeroU64::new(self.bytes) }
+    }
+}
+
+pub(super) struct Workspace {
+    pub gate: wgpu::Buffer,
+    pages: Vec<wgpu::Buffer>,
+    /// What the pages are to hold, end to end.
+    parameters: Vec<u8>,
+    plain_scratch: Option<wgpu::Buffer>,
+    /// The look-back's own scratch, in which any other data could pass for an entry.
+    tagged_scratch: Option<wgpu::Buffer>,
+    epoch: u32,
+}
+
+fn scratch(context: &Context, kept: &mut Option<wgpu::Buffer>, cell_bytes: u64) -> Result<wgpu::Buffer> {
+    let head_bytes = u64::from(HEAD_WORDS) * 4;
+    let cell_bytes = cell_bytes.max(4096);
+    if let Some(buffer) = kept.as_ref().filter(|buffer| buffer.size() >= head_bytes + cell_bytes) {
+        return Ok(buffer.clone());
+    }
+    let size = (head_bytes + cell_bytes.next_power_of_two()).min(context.capabilities.binding_bytes);
+    let buffer = context.buffer("wgpu-ragged scratch", size, BufferUsages::STORAGE | BufferUsages::COPY_DST)?;
+    Ok(kept.insert(buffer).clone())
+}
+
+impl Workspace {
+    fn new(context: &Context) -> Result<Self> {
+        let usage = BufferUsages::UNIFORM | BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+        let gate = context.buffer("wgpu-ragged gate", size_of::<Gate>() as u64, usage)?;
+        Ok(Self {
+            gate,
+            pages: Vec::new(),
+            parameters: Vec::new(),
+            plain_scratch: None,
+            tagged_scratch: None,
+            epoch: 0,
+        })
+    }
+
+    /// A slot that will hold `bytes` when the recording runs.
+    pub fn parameter(&mut self, context: &Context, bytes: &[u8]) -> Result<Slot> {
+        let alignment = context.limits.min_uniform_buffer_offset_alignment as usize;
+        let mut start = self.parameters.len().next_multiple_of(alignment);
+        if start % PAGE_BYTES + bytes.len() > PAGE_BYTES {
+            start = start.next_multiple_of(PAGE_BYTES);
+        }
+        if start / PAGE_BYTES == self.pages.len() {
+            let usage = BufferUsages::UNIFORM | BufferUsages::COPY_DST;
+            self.pages.push(context.buffer("wgpu-ragged parameters", PAGE_BYTES as u64, usage)?);
+        }
+        self.parameters.resize(start, 0);
+        self.parameters.extend_from_slice(bytes);
+        let buffer = self.pages[start / PAGE_BYTES].clone();
+        Ok(Slot { buffer, offset: (start % PAGE_BYTES) as u64, bytes: bytes.len() as u64 })
+    }
+
+    pub fn plain_scratch(&mut self, context: &Context, cell_bytes: u64) -> Result<wgpu::Buffer> {
+        scratch(context, &mut self.plain_scratch, cell_bytes)
+    }
+
+    pub fn tagged_scratch(&mut self, context: &Context, cell_bytes: u64) -> Result<wgpu::Buffer> {
+        scratch(context, &mut self.tagged_scratch, cell_bytes)
+    }
+
+    /// The tag for the next look-back, and whether tags have run out, so that the scratch must be cleared first.
+    pub fn next_epoch(&mut self) -> (u32, bool) {
+        let wraps = self.epoch == LAST_EPOCH;
+        self.epoch = self.epoch % LAST_EPOCH + 1;
+        (self.epoch, wraps)
+    }
+
+    fn scratch_bytes(&self) -> u64 {
+        self.plain_scratch.iter().chain(&self.tagged_scratch).map(wgpu::Buffer::size).sum()
+    }
+}
+
+struct Lent {
+    workspace: Workspace,
+    /// Shared with the encoder's callback, which sets it. The callback is dropped when it has run,
+    /// or with an encoder that was never submitted.
+    ran: Arc<AtomicBool>,
+}
+
+#[derive(Default)]
+pub(crate) struct Pool {
+    lent: Mutex<Vec<Lent>>,
+    idle: Mutex<Vec<Workspace>>,
+}
+
+impl Pool {
+    pub(super) fn borrow(&self, context: &Context) -> Result<Workspace> {
+        let mut idle = self.idle.lock();
+        for lent in self.lent.lock().extract_if(.., |lent| Arc::strong_count(&lent.ran) == 1) {
+            // A recording that never ran may have held a clear that its workspace counts on.
+            if lent.ran.load(Ordering::Acquire) && idle.len() < MAX_IDLE_WORKSPACES {
+                idle.push(lent.workspace);
+            }
+        }
+        idle.pop().map_or_else(|| Workspace::new(context), Ok)
+    }
+
+    /// Uploads the workspace's parameters, and takes it back once `encoder` has run.
+    pub(super) fn release_after(&self, context: &Context, mut workspace: Workspace, encoder: &wgpu::CommandEncoder) {
+        for (page, bytes) in workspace.pages.iter().zip(workspace.parameters.chunks(PAGE_BYTES)) {
+            context.queue.write_buffer(page, 0, bytes);
+        }
+        workspace.parameters.clear();
+        let ran = Arc::new(AtomicBool::new(false));
+        let signal = ran.clone();
+        encoder.on_submitted_work_done(move || signal.store(true, Ordering::Release));
+        self.lent.lock().push(Lent { workspace, ran });
+    }
+
+    pub fn scratch_bytes(&self) -> u64 {
+        let idle: u64 = self.idle.lock().iter().map(Workspace::scratch_bytes).sum();
+        idle + self.lent.lock().iter().map(|lent| lent.workspace.scratch_bytes()).sum::<u64>()
+    }
+}

@@ -1,0 +1,109 @@
+//! The entry point: a device and its caches.
+
+use std::sync::Arc;
+
+use wgpu::Features;
+
+use crate::error::{Error, Result};
+use crate::exec::Context;
+use crate::plan::{Capabilities, Force};
+
+/// The features that the library uses where a device has them.
+const USEFUL_FEATURES: Features =
+    Features::SUBGROUP.union(Features::SHADER_F16).union(Features::SHADER_F64).union(Features::SHADER_INT64);
+
+/// A device to run on. Clones share their pipelines and scratch.
+#[derive(Clone)]
+pub struct Gpu {
+    pub(crate) context: Arc<Context>,
+    pub(crate) force: Force,
+}
+
+/// What a [`Gpu`] has compiled and allocated for itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// Kernels compiled so far.
+    pub kernels_compiled: u64,
+    /// Kernels in the cache, which holds the 256 that were last used.
+    pub kernels_cached: usize,
+    /// Bytes of scratch held for recordings that have ended.
+    pub scratch_bytes: u64,
+}
+
+impl Gpu {
+    /// Opens the fastest adapter, with its full limits and every feature that the library can use.
+    ///
+    /// wgpu's variables, such as `WGPU_BACKEND` and `WGPU_POWER_PREF`, steer the choice.
+    pub async fn new() -> Result<Self> {
+        Self::open(|_| ()).await
+    }
+
+    /// Like [`Gpu::new`], but `adjust` can change the device's features and limits first.
+    pub async fn open(adjust: impl FnOnce(&mut wgpu::DeviceDescriptor<'_>)) -> Result<Self> {
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        let power_preference = wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
+        let adapter = instance
+            .request_adapter(&wgpu::RequestAdapterOptions { power_preference, ..Default::default() })
+            .await
+            .map_err(|error| Error::NoAdapter { reason: error.to_string() })?;
+        let mut descriptor = wgpu::DeviceDescriptor {
+            label: Some("wgpu-ragged"),
+            required_features: adapter.features() & USEFUL_FEATURES,
+            required_limits: adapter.limits(),
+            ..Default::default()
+        };
+        adjust(&mut descriptor);
+        let (device, queue) =
+            adapter.request_device(&descriptor).await.map_err(|error| Error::device("opening the device", error))?;
+        Ok(Self::from_device(&device, &queue))
+    }
+
+    /// Works on the caller's device. With `wgpu::Features::SUBGROUP`, scans are much faster.
+    pub fn from_device(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        Self { context: Arc::new(Context::new(device, queue)), force: Force::default() }
+    }
+
+    /// A handle to the same device whose calls take `force` over the planner's choices.
+    pub fn forcing(&self, force: Force) -> Self {
+        Self { context: self.context.clone(), force }
+    }
+
+    /// The device.
+    pub fn device(&self) -> &wgpu::Device {
+        &self.context.device
+    }
+
+    /// The queue.
+    pub fn queue(&self) -> &wgpu::Queue {
+        &self.context.queue
+    }
+
+    /// What the planner knows of the device.
+    pub fn capabilities(&self) -> Capabilities {
+        self.context.capabilities
+    }
+
+    /// What has been compiled and allocated so far.
+    pub fn stats(&self) -> Stats {
+        Stats {
+            kernels_compiled: self.context.pipelines.compiled(),
+            kernels_cached: self.context.pipelines.cached(),
+            scratch_bytes: self.context.workspaces.scratch_bytes(),
+        }
+    }
+}
+
+/// The adapter's name, back end and driver.
+impl std::fmt::Display for Gpu {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let info = self.device().adapter_info();
+        write!(f, "{} ({}, {})", info.name, info.backend, format!("{} {}", info.driver, info.driver_info).trim())
+    }
+}
+
+impl std::fmt::Debug for Gpu {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Gpu({self})")
+    }
+}

@@ -1,0 +1,27 @@
+//! GPU work whose sizes are known only at run time, on [`wgpu`].
+
+mod element;
+mod error;
+mod exec;
+mod gpu;
+mod monoid;
+mod ops;
+pub mod plan;
+mod readback;
+mod recorder;
+mod run;
+mod vec;
+mod wgsl;
+
+pub use element::{Element, Indexed, Number, Numeric, layout};
+pub use error::{Error, Result, Stage};
+pub use gpu::{Gpu, Stats};
+pub use monoid::Monoid;
+pub use ops::Each;
+pub use readback::Readback;
+pub use recorder::Recorder;
+pub use vec::GpuVec;
+pub use wgsl::Snippet;
+
+pub use half::f16;
+pub use wgpu;

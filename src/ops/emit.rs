@@ -1,0 +1,76 @@
+//! Variable output.
+
+use super::each::Each;
+use super::operation::{Operation, Room};
+use crate::element::Element;
+use crate::error::Result;
+use crate::plan::Work;
+use crate::vec::GpuVec;
+use crate::wgsl::{Part, Snippet, shader_file};
+
+impl<'r, 'a, T: Element> Each<'r, 'a, T> {
+    /// Every value that `body` passes to `emit(value)`, packed, in the order of the items and of the calls.
+    ///
+    /// The body runs once to count and once to write, and must emit as many values both times.
+    pub fn emit<U: Element>(self, body: Snippet) -> Result<GpuVec<U>> {
+        self.record_values(body, None)
+    }
+
+    /// [`emit`](Self::emit) into `output`.
+    pub fn emit_into<U: Element>(self, output: &GpuVec<U>, body: Snippet) -> Result<()> {
+        self.record_values(body, Some(output)).map(drop)
+    }
+
+    /// [`emit`](Self::emit), and offsets: item `i` gave the values from `offsets[i]` up to `offsets[i + 1]`.
+    ///
+    /// ```
+    /// # use wgpu_ragged::{Gpu, wgsl};
+    /// # let gpu = pollster::block_on(Gpu::new())?;
+    /// let counts = gpu.upload(&[2u32, 0, 1])?;
+    /// let body = wgsl!("for (var k = 0u; k < x; k++) { emit(10u * i + k); }");
+    /// let (values, offsets) = gpu.run(|rec| rec.each(&counts).emit_with_offsets::<u32>(body))?;
+    /// assert_eq!(gpu.read(&values)?, [0, 1, 20]);
+    /// assert_eq!(gpu.read(&offsets)?, [0, 2, 2, 3]);
+    /// # Ok::<(), wgpu_ragged::Error>(())
+    /// ```
+    pub fn emit_with_offsets<U: Element>(self, body: Snippet) -> Result<(GpuVec<U>, GpuVec<u32>)> {
+        self.record_with_offsets(body, None, None)
+    }
+
+    /// [`emit_with_offsets`](Self::emit_with_offsets) into `values` and `offsets`.
+    pub fn emit_with_offsets_into<U: Element>(
+        self,
+        values: &GpuVec<U>,
+        offsets: &GpuVec<u32>,
+        body: Snippet,
+    ) -> Result<()> {
+        self.record_with_offsets(body, Some(values), Some(offsets)).map(drop)
+    }
+
+    fn emission(self, body: Snippet, hooks: Part) -> Result<Operation<'r, 'a>> {
+        let parts = [
+            shader_file!("common/counting.wgsl"),
+            shader_file!("ops/emit.wgsl"),
+            hooks,
+            Part::library("fn $emit(value: Output) { accept(value); }"),
+            Part::Function { signature: "fn body($x: Item, $i: u32)", body },
+        ];
+        self.with(parts).operation::<u32>("emit", Work::Emit)
+    }
+
+    fn record_values<U: Element>(self, body: Snippet, output: Option<&GpuVec<U>>) -> Result<GpuVec<U>> {
+        self.emission(body, shader_file!("ops/emit_values.wgsl"))?.record_into(Room::Unknown, output)
+    }
+
+    fn record_with_offsets<U: Element>(
+        self,
+        body: Snippet,
+        values: Option<&GpuVec<U>>,
+        offsets: Option<&GpuVec<u32>>,
+    ) -> Result<(GpuVec<U>, GpuVec<u32>)> {
+        let mut operation = self.emission(body, shader_file!("ops/emit_offsets.wgsl"))?;
+        let values = operation.output("output", Room::Unknown, values)?;
+        let offsets = operation.output("offsets", Room::Exact(1), offsets)?;
+        operation.record().map(|()| (values, offsets))
+    }
+}

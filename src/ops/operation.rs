@@ -1,0 +1,115 @@
+//! The last step of every operation: size its outputs, and record it.
+
+use std::panic::Location;
+use std::sync::Arc;
+
+use crate::element::Element;
+use crate::error::{Error, Result, Stage};
+use crate::exec::{Call, Context, Items, Output, Storage, register_stage};
+use crate::plan::Work;
+use crate::recorder::Recorder;
+use crate::vec::GpuVec;
+use crate::wgsl::{Kernel, Origin, Port};
+
+/// What the builder has gathered.
+pub(super) struct Draft {
+    pub location: &'static Location<'static>,
+    pub items: Items,
+    pub kernel: Kernel,
+    pub outputs: Vec<Output>,
+    pub named: Vec<Arc<Storage>>,
+    pub uniforms: Vec<u8>,
+    pub capacity: Option<usize>,
+    /// The builder's first mistake, which the operation returns.
+    pub mistake: Option<Error>,
+}
+
+/// How much room a new output needs.
+#[derive(Clone, Copy)]
+pub(super) enum Room {
+    One,
+    /// One for each item, and this many more.
+    Exact(u32),
+    AtMostItems,
+    Unknown,
+}
+
+/// An operation, ready to take its outputs.
+pub(super) struct Operation<'r, 'a> {
+    recorder: &'r mut Recorder<'a>,
+    draft: Draft,
+    work: Work,
+    stage: Stage,
+    stage_number: u32,
+}
+
+impl<'r, 'a> Operation<'r, 'a> {
+    pub fn new(recorder: &'r mut Recorder<'a>, mut draft: Draft, name: &'static str, work: Work) -> Result<Self> {
+        draft.mistake.take().map_or(Ok(()), Err)?;
+        let has_side_outputs = draft.kernel.named.iter().any(|named| named.access.writes());
+        let work = if work == Work::Map && has_side_outputs { Work::ForEach } else { work };
+        let stage = Stage { operation: name, location: draft.location };
+        Ok(Self { recorder, draft, work, stage, stage_number: register_stage(stage) })
+    }
+
+    fn context(&self) -> &Context {
+        &self.recorder.gpu.context
+    }
+
+    fn first_capacity(&self, room: Room, element_bytes: usize) -> usize {
+        let items = self.draft.items.capacity();
+        let most = self.context().max_elements(element_bytes.max(1) as u32);
+        let guess = match (room, self.draft.capacity) {
+            (Room::One, _) => 1,
+            // A range is known to be too long now, and a vector only when its length is.
+            (Room::Exact(extra), _) if self.draft.kernel.origin == Origin::Range => return (items + extra) as usize,
+            (Room::Exact(extra), _) => items + extra,
+            (_, Some(capacity)) => return capacity,
+            (Room::AtMostItems, None) => items,
+            (Room::Unknown, None) => {
+                let grown = self.context().grown_capacities.lock().get(&(self.stage_number, items)).copied();
+                grown.unwrap_or(items.max(256))
+            }
+        };
+        guess.min(most) as usize
+    }
+
+    /// Adds the output that the WGSL calls `name`: `given`, or else a new vector.
+    pub fn output<U: Element>(
+        &mut self,
+        name: &'static str,
+        room: Room,
+        given: Option<&GpuVec<U>>,
+    ) -> Result<GpuVec<U>> {
+        let (vector, follows_items) = match given {
+            Some(vector) => (vector.clone(), None),
+            None => {
+                let follows_items = match room {
+                    Room::Exact(extra) => Some(extra),
+                    Room::AtMostItems if self.draft.capacity.is_none() => Some(0),
+                    _ => None,
+                };
+                (GpuVec::uncomputed(self.context(), self.first_capacity(room, size_of::<U>()))?, follows_items)
+            }
+        };
+        let is_source = self.draft.items.storage().is_some_and(|source| Arc::ptr_eq(source, &vector.storage));
+        if is_source && matches!(room, Room::Exact(0)) {
+            self.draft.kernel.origin = Origin::InPlace;
+        }
+        self.draft.kernel.outputs.push(Port { name, ty: U::TYPE, by_runs: matches!(room, Room::Exact(_)) });
+        self.draft.outputs.push(Output { storage: vector.storage.clone(), follows_items });
+        Ok(vector)
+    }
+
+    pub fn record(self) -> Result<()> {
+        let Self { recorder, draft, work, stage, stage_number } = self;
+        let Draft { items, kernel, outputs, named, uniforms, .. } = draft;
+        recorder.push(Call { stage, stage_number, work, kernel: Arc::new(kernel), items, outputs, named, uniforms })
+    }
+
+    /// Records an operation whose only output is called `output`.
+    pub fn record_into<U: Element>(mut self, room: Room, given: Option<&GpuVec<U>>) -> Result<GpuVec<U>> {
+        let output = self.output("output", room, given)?;
+        self.record().map(|()| output)
+    }
+}

@@ -1,0 +1,38 @@
+//! What the planner knows of a device.
+
+/// The limits and traits of a device that decide a plan.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Capabilities {
+    /// The fewest and the most lanes in a subgroup, if the device has subgroups.
+    pub subgroup_widths: Option<(u32, u32)>,
+    /// Whether subgroups and the look-back are known to be right here, and so are chosen by default.
+    pub trusted: bool,
+    /// Whether the device is a CPU, where compiling an unrolled kernel costs more than it saves.
+    pub software: bool,
+    /// The most threads in a workgroup.
+    pub max_lanes: u32,
+    /// The bytes of workgroup memory.
+    pub workgroup_bytes: u32,
+    /// The most bytes in one storage binding.
+    pub binding_bytes: u64,
+}
+
+/// PCI vendors whose Vulkan drivers take the fast path: NVIDIA, AMD, Intel and Mesa.
+const DESKTOP_VENDORS: [u32; 4] = [0x10de, 0x1002, 0x8086, 0x10005];
+
+impl Capabilities {
+    /// Reads them from a device, whose limits may be lower than its adapter's.
+    pub fn of(device: &wgpu::Device) -> Self {
+        let (info, limits) = (device.adapter_info(), device.limits());
+        let has_subgroups = device.features().contains(wgpu::Features::SUBGROUP);
+        Self {
+            subgroup_widths: has_subgroups.then_some((info.subgroup_min_size, info.subgroup_max_size)),
+            trusted: info.backend == wgpu::Backend::Vulkan && DESKTOP_VENDORS.contains(&info.vendor),
+            software: info.device_type == wgpu::DeviceType::Cpu,
+            max_lanes: limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x),
+            workgroup_bytes: limits.max_compute_workgroup_storage_size,
+            // Whole `vec4`s, as buffers are padded to them.
+            binding_bytes: limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) / 16 * 16,
+        }
+    }
+}

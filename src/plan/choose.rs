@@ -1,0 +1,103 @@
+//! The choice of a plan.
+
+use super::tuning::{self, Shape};
+use super::{Capabilities, Carry, Force, Job, Plan, Step, Work};
+use crate::error::{Error, Result};
+
+/// Filters keep one bit for each of a lane's items in a `u32`.
+const MAX_ITEMS_PER_LANE: u32 = 32;
+
+/// Picks the variant for a job. It fails only where `force` asks for what cannot be done.
+pub fn plan(device: &Capabilities, job: &Job, force: &Force) -> Result<Plan> {
+    let scans = !matches!(job.work, Work::Map | Work::ForEach);
+    let words = job.acc_words.filter(|words| *words <= tuning::MAX_WORDS);
+    let is_fast = device.trusted && words.is_some();
+    let subgroup_widths = device.subgroup_widths.filter(|(_, widest)| *widest <= device.max_lanes);
+
+    let best_step = if is_fast && subgroup_widths.is_some() { Step::Subgroups } else { Step::Blelloch };
+    let step = scans.then(|| force.step.unwrap_or(best_step));
+    let best_carry = if job.items <= tuning::ONE_WORKGROUP_ITEMS {
+        Carry::OneWorkgroup
+    } else if is_fast && !job.in_place && job.work != Work::Reduce {
+        Carry::LookBack
+    } else {
+        Carry::ReduceThenScan
+    };
+    let carry = scans.then(|| force.carry.unwrap_or(best_carry));
+
+    let uses_words = step == Some(Step::Subgroups) || carry == Some(Carry::LookBack);
+    require(
+        !uses_words || words.is_some(),
+        "subgroups and the look-back take at most 16 words, and f64 only with SHADER_INT64",
+    )?;
+    require(step != Some(Step::Subgroups) || subgroup_widths.is_some(), "the device has no subgroups")?;
+    require(carry != Some(Carry::LookBack) || !job.in_place, "the look-back cannot work in place")?;
+
+    let Shape { lanes, rounds, grain } = fitted_shape(device, job, step);
+    let stages = job.work == Work::Emit && step == Some(Step::Subgroups);
+    let mut plan = Plan {
+        step,
+        carry,
+        lanes: force.lanes.unwrap_or(lanes),
+        rounds: force.rounds.unwrap_or(rounds),
+        grain: force.grain.unwrap_or(grain),
+        staging: if stages { force.staging.unwrap_or(tuning::STAGING_BYTES / job.output_bytes.max(4)) } else { 0 },
+        max_chunks: force.max_chunks.unwrap_or(tuning::MAX_CHUNKS),
+        polls: force.polls.unwrap_or(tuning::POLLS),
+        stall_every: force.stall_every.unwrap_or(0),
+        crew_widths: subgroup_widths.filter(|_| step == Some(Step::Subgroups)).unwrap_or((1, 1)),
+        words: words.filter(|_| uses_words).unwrap_or(0),
+    };
+    while force.lanes.is_none()
+        && plan.lanes > plan.crew_widths.1
+        && workgroup_bytes(&plan, job) > device.workgroup_bytes.into()
+    {
+        plan.lanes /= 2;
+    }
+    check_shape(device, job, &plan)?;
+    if plan.scratch_bytes(job) > device.binding_bytes / 2 {
+        require(force.carry.is_none() && force.max_chunks.is_none(), "its scratch would not fit in a binding")?;
+        plan.carry = Some(Carry::ReduceThenScan);
+    }
+    Ok(plan)
+}
+
+fn require(holds: bool, reason: &str) -> Result<()> {
+    holds.then_some(()).ok_or_else(|| Error::Plan { reason: reason.into() })
+}
+
+/// The tuned shape, with fewer items for each lane where items or snippets are large.
+fn fitted_shape(device: &Capabilities, job: &Job, step: Option<Step>) -> Shape {
+    let tuned = tuning::shapes(job.work, step)[usize::from(job.items > tuning::SMALL_TILE_ITEMS)];
+    let by_registers = tuned.rounds * tuned.grain * 4 / job.item_bytes.max(4);
+    let by_code = u32::try_from(tuning::UNROLLED_TOKENS / job.code_size.max(1)).unwrap_or(u32::MAX);
+    let by_device = if device.software { tuning::SOFTWARE_ITEMS } else { MAX_ITEMS_PER_LANE };
+    let items = 1 << by_registers.min(by_code).min(by_device).max(1).ilog2();
+    // A run is at most one 16-byte access.
+    let grain = tuned.grain.min(items).min(1 << (16 / job.item_bytes.max(1)).max(1).ilog2());
+    Shape { lanes: tuned.lanes.min(1 << device.max_lanes.max(1).ilog2()), rounds: items / grain, grain }
+}
+
+/// Each workgroup variable counts as a multiple of 16 bytes.
+fn workgroup_bytes(plan: &Plan, job: &Job) -> u64 {
+    let array = |len: u64, bytes: u32| (len.max(1) * u64::from(bytes)).next_multiple_of(16);
+    let totals = if plan.step.is_some() { array(plan.max_crews().into(), job.acc_bytes) } else { 0 };
+    let staged_values = u64::from(plan.staging) * u64::from(plan.lanes);
+    let staging = if job.work == Work::Emit { array(staged_values, job.output_bytes) } else { 0 };
+    let mailbox = if plan.carry == Some(Carry::LookBack) { 16 } else { 0 };
+    totals + staging + mailbox
+}
+
+fn check_shape(device: &Capabilities, job: &Job, plan: &Plan) -> Result<()> {
+    let (fewest, most) = (plan.crew_widths.1, device.max_lanes.min(1024));
+    let lanes_fit = plan.lanes.is_power_of_two() && (fewest..=most).contains(&plan.lanes);
+    require(lanes_fit, &format!("lanes must be a power of two from {fewest} to {most}"))?;
+    require(matches!(plan.grain, 1 | 2 | 4), "grain must be 1, 2 or 4")?;
+    require((1..=MAX_ITEMS_PER_LANE / plan.grain).contains(&plan.rounds), "rounds times grain must be 1 to 32")?;
+    require((1..=1 << 16).contains(&plan.max_chunks), "max_chunks must be 1 to 65536")?;
+    require((1..=1 << 16).contains(&plan.polls), "polls must be 1 to 65536")?;
+    require(
+        workgroup_bytes(plan, job) <= device.workgroup_bytes.into(),
+        "it needs more workgroup memory than the device has",
+    )
+}

@@ -1,0 +1,43 @@
+//! The tile shapes, as data. They were measured on an H100 with 4-byte items.
+
+use super::{Step, Work};
+
+/// A tile shape for 4-byte items and short snippets.
+#[derive(Clone, Copy)]
+pub(super) struct Shape {
+    pub lanes: u32,
+    pub rounds: u32,
+    pub grain: u32,
+}
+
+/// Up to this many items, one workgroup takes them all.
+pub(super) const ONE_WORKGROUP_ITEMS: u32 = 4096;
+/// Up to this many items, tiles are small, so that there are enough of them to fill the device.
+pub(super) const SMALL_TILE_ITEMS: u32 = 1 << 19;
+pub(super) const MAX_CHUNKS: u32 = 2048;
+pub(super) const POLLS: u32 = 256;
+/// The bytes in which each lane of an emit stages a round's values.
+pub(super) const STAGING_BYTES: u32 = 24;
+/// Tokens of user code times the copies of it in a kernel. More make drivers slow to compile.
+pub(super) const UNROLLED_TOKENS: usize = 4096;
+/// The items that a lane takes on a CPU.
+pub(super) const SOFTWARE_ITEMS: u32 = 8;
+/// The largest type, in words, that travels by shuffle or by look-back.
+pub(super) const MAX_WORDS: u32 = 16;
+
+const fn shape(lanes: u32, rounds: u32, grain: u32) -> Shape {
+    Shape { lanes, rounds, grain }
+}
+
+/// The shapes for small and for large inputs.
+pub(super) fn shapes(work: Work, step: Option<Step>) -> [Shape; 2] {
+    match (work, step) {
+        (Work::Map, _) => [shape(256, 1, 1), shape(256, 1, 4)],
+        (Work::ForEach, _) => [shape(256, 1, 1), shape(256, 1, 1)],
+        (Work::Scan | Work::Reduce, Some(Step::Subgroups)) => [shape(256, 2, 4), shape(256, 8, 4)],
+        (Work::Select, Some(Step::Subgroups)) => [shape(256, 8, 1), shape(256, 32, 1)],
+        (Work::Emit, Some(Step::Subgroups)) => [shape(256, 1, 4), shape(256, 8, 4)],
+        (Work::Scan | Work::Select | Work::Emit, _) => [shape(256, 2, 4), shape(256, 2, 4)],
+        (Work::Reduce, _) => [shape(256, 2, 4), shape(256, 4, 4)],
+    }
+}

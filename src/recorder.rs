@@ -1,0 +1,56 @@
+//! Recording operations into a command encoder.
+
+use crate::error::{Result, Stage};
+use crate::exec::{Call, Encoder};
+use crate::gpu::Gpu;
+use crate::plan::Plan;
+
+/// Records operations, which run in order. Start one with [`each`](Self::each) or [`range`](Self::range).
+///
+/// It never submits, polls or blocks. Drop it before finishing its encoder.
+pub struct Recorder<'a> {
+    pub(crate) gpu: &'a Gpu,
+    pub(crate) encoder: Encoder<'a>,
+    /// Under `Gpu::run`, the calls so far with their serials, in case they must be recorded again.
+    pub(crate) journal: Option<Vec<(Call, u32)>>,
+    plans: Vec<(Stage, Plan)>,
+}
+
+impl Gpu {
+    /// Records into the caller's encoder. An output that turns out too small is an error when it is read.
+    ///
+    /// ```
+    /// # use wgpu_ragged::{Gpu, Monoid};
+    /// # let gpu = pollster::block_on(Gpu::new())?;
+    /// let values = gpu.upload(&[1u32, 2, 3])?;
+    /// let mut encoder = gpu.device().create_command_encoder(&Default::default());
+    /// let sums = gpu.record(&mut encoder).scan(&values, Monoid::sum())?;
+    /// gpu.queue().submit([encoder.finish()]);
+    /// assert_eq!(gpu.read(&sums)?, [1, 3, 6]);
+    /// # Ok::<(), wgpu_ragged::Error>(())
+    /// ```
+    pub fn record<'a>(&'a self, encoder: &'a mut wgpu::CommandEncoder) -> Recorder<'a> {
+        Recorder::new(self, encoder, false)
+    }
+}
+
+impl<'a> Recorder<'a> {
+    pub(crate) fn new(gpu: &'a Gpu, commands: &'a mut wgpu::CommandEncoder, watched: bool) -> Self {
+        let encoder = Encoder::new(&gpu.context, commands, watched);
+        Self { gpu, encoder, journal: watched.then(Vec::new), plans: Vec::new() }
+    }
+
+    /// Each operation recorded so far, with the plan chosen for it.
+    pub fn plans(&self) -> &[(Stage, Plan)] {
+        &self.plans
+    }
+
+    pub(crate) fn push(&mut self, call: Call) -> Result<()> {
+        let (plan, serial) = self.encoder.encode(&call, &self.gpu.force)?;
+        self.plans.push((call.stage, plan));
+        if let Some(journal) = &mut self.journal {
+            journal.push((call, serial));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,78 @@
+//! Vectors on the GPU, and the ways to make one.
+
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use crate::element::{Element, layout};
+use crate::error::Result;
+use crate::exec::{Context, Storage};
+use crate::gpu::Gpu;
+
+/// Elements on the GPU, with a length that is on the GPU too. The host knows only the capacity.
+///
+/// A clone is another handle to the same vector. If the operation that wrote it failed, the vector
+/// holds that error instead of a length, and passes it on to everything computed from it.
+#[derive(Clone, Debug)]
+pub struct GpuVec<T> {
+    pub(crate) storage: Arc<Storage>,
+    element: PhantomData<fn() -> T>,
+}
+
+impl<T: Element> GpuVec<T> {
+    fn new(context: &Context, storage: impl FnOnce(u32) -> Result<Storage>) -> Result<Self> {
+        let element_bytes = layout::checked::<T>(context.target.features)?.bytes() as u32;
+        Ok(Self { storage: Arc::new(storage(element_bytes)?), element: PhantomData })
+    }
+
+    /// A vector that is an error to read until something writes it.
+    pub(crate) fn uncomputed(context: &Context, capacity: usize) -> Result<Self> {
+        Self::new(context, |element_bytes| Storage::allocate(context, element_bytes, capacity as u64))
+    }
+
+    /// The most elements that it has room for now.
+    pub fn capacity(&self) -> usize {
+        self.storage.capacity() as usize
+    }
+
+    /// The buffer that holds the elements now. A vector that grows gets a new one.
+    pub fn buffer(&self) -> wgpu::Buffer {
+        self.storage.block().buffer
+    }
+}
+
+impl Gpu {
+    /// Copies `values` into a new vector.
+    pub fn upload<T: Element>(&self, values: &[T]) -> Result<GpuVec<T>> {
+        let vector = GpuVec::uncomputed(&self.context, values.len())?;
+        self.write(&vector, values)?;
+        Ok(vector)
+    }
+
+    /// An empty vector with room for `capacity` elements, for the `_into` forms to fill.
+    pub fn with_capacity<T: Element>(&self, capacity: usize) -> Result<GpuVec<T>> {
+        let vector = GpuVec::uncomputed(&self.context, capacity)?;
+        vector.storage.set_len(&self.context, 0);
+        Ok(vector)
+    }
+
+    /// A vector of `len` zeros.
+    pub fn zeros<T: Element>(&self, len: usize) -> Result<GpuVec<T>> {
+        let vector = GpuVec::uncomputed(&self.context, len)?;
+        vector.storage.set_len(&self.context, vector.storage.capacity());
+        Ok(vector)
+    }
+
+    /// Uses a buffer of the caller's, whose first `len` elements are valid, without a copy.
+    ///
+    /// It needs `STORAGE` usage, `COPY_SRC` to be read and `COPY_DST` to be written. It never grows.
+    pub fn wrap<T: Element>(&self, buffer: &wgpu::Buffer, len: usize) -> Result<GpuVec<T>> {
+        GpuVec::new(&self.context, |element_bytes| Storage::wrap(&self.context, element_bytes, buffer, len as u64))
+    }
+
+    /// Replaces a vector's elements and length, and grows it if they need more room.
+    ///
+    /// Like `wgpu::Queue::write_buffer`, this takes effect before all commands that are not yet submitted.
+    pub fn write<T: Element>(&self, vector: &GpuVec<T>, values: &[T]) -> Result<()> {
+        vector.storage.write(&self.context, bytemuck::cast_slice(values))
+    }
+}

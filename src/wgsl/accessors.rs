@@ -1,0 +1,97 @@
+//! Buffer declarations and the functions that read and write them.
+//!
+//! They hide two things: a `vec3` is stored without WGSL's padding, as Rust has it, and runs of four
+//! scalars move as one `vec4`.
+
+use crate::element::layout::Type;
+
+/// A storage buffer of elements.
+pub(super) struct Buffer<'a> {
+    /// The variable's name.
+    pub name: &'a str,
+    pub ty: &'static Type,
+    /// Whether it is declared as `vec4`s.
+    pub packed: bool,
+}
+
+impl Buffer<'_> {
+    fn unpadded_vec3(&self) -> Option<String> {
+        self.ty.components().filter(|(_, count)| *count == 3).map(|(scalar, _)| format!("array<{}, 3>", scalar.name()))
+    }
+
+    pub fn array_type(&self) -> String {
+        match self.unpadded_vec3() {
+            Some(stored) => format!("array<{stored}>"),
+            None if self.packed => format!("array<vec4<{}>>", self.ty),
+            None => format!("array<{:#}>", self.ty),
+        }
+    }
+
+    fn read(&self, index: &str) -> String {
+        let element = format!("{}[{index}]", self.name);
+        match self.unpadded_vec3() {
+            Some(_) => format!("{}({element}[0], {element}[1], {element}[2])", self.ty),
+            None => element,
+        }
+    }
+
+    fn write(&self, index: &str, value: &str) -> String {
+        let name = self.name;
+        match self.unpadded_vec3() {
+            Some(stored) => format!("{name}[{index}] = {stored}({value}[0], {value}[1], {value}[2]);"),
+            None if self.packed => format!("{name}[({index}) / 4u][({index}) % 4u] = {value};"),
+            None => format!("{name}[{index}] = {value};"),
+        }
+    }
+
+    /// Declares `read_source_run`.
+    pub fn source_reader(&self, grain: u32) -> String {
+        if self.packed {
+            let body = format!("let four = {}[run]; return array(four.x, four.y, four.z, four.w);", self.name);
+            return format!("fn read_source_run(run: u32) -> array<Source, GRAIN> {{ {body} }}");
+        }
+        run_reader(grain, |index| self.read(index))
+    }
+
+    /// Declares `write_NAME`, and `write_NAME_run`, which stops at `end`.
+    pub fn writers(&self, grain: u32) -> String {
+        let Self { name, ty, .. } = self;
+        let singly: String = (0..grain)
+            .map(|k| format!("if run * GRAIN + {k}u < end {{ write_{name}(run * GRAIN + {k}u, values[{k}]); }} "))
+            .collect();
+        let run = match self.packed {
+            true => format!(
+                "if run < end / 4u {{ {name}[run] = vec4(values[0], values[1], values[2], values[3]); }} else {{ {singly}}}"
+            ),
+            false => singly,
+        };
+        format!(
+            "fn write_{name}(index: u32, value: {ty:#}) {{ {} }}
+fn write_{name}_run(run: u32, values: array<{ty:#}, GRAIN>, end: u32) {{ {run} }}",
+            self.write("index", "value")
+        )
+    }
+
+    /// Declares the user's `NAME_at`, and `NAME_set` if the buffer is writable. Both stay within `NAME_len()`.
+    pub fn guarded_accessors(&self, writable: bool) -> String {
+        let Self { name, ty, .. } = self;
+        let inside = format!("index < {name}_len()");
+        let mut text = format!(
+            "fn {name}_at(index: u32) -> {ty:#} {{ if {inside} {{ return {}; }} return {ty:#}(); }}\n",
+            self.read("index")
+        );
+        if writable {
+            text += &format!(
+                "fn {name}_set(index: u32, value: {ty:#}) {{ if {inside} {{ {} }} }}",
+                self.write("index", "value")
+            );
+        }
+        text
+    }
+}
+
+/// Declares `read_source_run`, given the expression for the element at an index.
+pub(super) fn run_reader(grain: u32, element: impl Fn(&str) -> String) -> String {
+    let elements: Vec<_> = (0..grain).map(|k| element(&format!("run * GRAIN + {k}u"))).collect();
+    format!("fn read_source_run(run: u32) -> array<Source, GRAIN> {{ return array({}); }}", elements.join(", "))
+}

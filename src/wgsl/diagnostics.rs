@@ -1,0 +1,98 @@
+//! Shows a mistake at the user's own file and line.
+
+use std::ops::Range;
+
+use codespan_reporting::diagnostic::{Diagnostic, Label};
+use codespan_reporting::files::SimpleFile;
+use codespan_reporting::term;
+
+use super::snippet::Snippet;
+use super::source::{Excerpt, Joined, PREFIX};
+use super::tokens::tokens;
+use crate::error::Error;
+
+/// A place and what to say about it.
+pub(super) type Remark = (Range<usize>, String);
+
+/// The text to quote from, and the snippet's offset in it.
+///
+/// A macro knows only its own line, and its literal may start on a later one. So the Rust file is
+/// quoted where it is at hand; elsewhere the snippet is taken to start on the macro's line.
+fn quotable(snippet: &Snippet) -> (String, usize) {
+    let Some(line) = snippet.line else {
+        return (snippet.text.to_string(), 0);
+    };
+    let lines_before = line.saturating_sub(1) as usize;
+    let in_rust_file = std::fs::read_to_string(&*snippet.file).ok().and_then(|file| {
+        let line_start: usize = file.split_inclusive('\n').take(lines_before).map(str::len).sum();
+        let literal = line_start + file[line_start..].find(&format!("\"{}\"", snippet.text))?;
+        Some((file, literal + 1))
+    });
+    in_rust_file.unwrap_or_else(|| ("\n".repeat(lines_before) + &snippet.text, lines_before))
+}
+
+fn render(snippet: &Snippet, message: &str, remarks: Vec<Remark>, notes: Vec<String>) -> Error {
+    let (text, offset) = quotable(snippet);
+    let labels = remarks
+        .into_iter()
+        .map(|(range, remark)| Label::primary((), offset + range.start..offset + range.end).with_message(remark));
+    let diagnostic = Diagnostic::error().with_message(message).with_labels(labels.collect()).with_notes(notes);
+    let report = term::emit_into_string(&term::Config::default(), &SimpleFile::new(&snippet.file, text), &diagnostic);
+    let report = report.unwrap_or_else(|_| message.into());
+    Error::Wgsl { report: report.trim_start_matches("error: ").trim_end().into() }
+}
+
+/// A mistake at `range` of the snippet's text.
+pub(super) fn mistake(snippet: &Snippet, range: Range<usize>, message: &str, remark: &str) -> Error {
+    render(snippet, message, vec![(range, remark.into())], Vec::new())
+}
+
+/// `range` of the joined text as a range of the excerpt's snippet, cut to fit.
+fn within(range: &Range<usize>, (start, excerpt): &(usize, Excerpt)) -> Option<Range<usize>> {
+    // Takes in the line break and the `;` or `}` after the excerpt, where unfinished code is noticed.
+    let reach = start + excerpt.range.len() + 2;
+    let to_snippet = |at: usize| excerpt.range.start + at.saturating_sub(*start).min(excerpt.range.len());
+    (!excerpt.range.is_empty() && range.start < reach && range.end > *start)
+        .then(|| to_snippet(range.start)..to_snippet(range.end))
+}
+
+impl Joined<'_> {
+    /// Whether the user wrote the text at `offset`.
+    pub fn is_users(&self, offset: usize) -> bool {
+        self.excerpts.iter().any(|(start, excerpt)| (*start..start + excerpt.range.len()).contains(&offset))
+    }
+
+    /// Where the user first writes `word`, in the joined text.
+    pub fn first_use(&self, word: &str) -> Option<Range<usize>> {
+        tokens(&self.text).find(|token| token.text == word && self.is_users(token.start)).map(|token| token.range())
+    }
+
+    /// An error with `remarks` on the joined text, moved to the snippet that they are about.
+    pub fn error(&self, message: &str, mut remarks: Vec<Remark>, mut notes: Vec<String>) -> Error {
+        let unprefixed = |text: &str| text.replace(PREFIX, "");
+        // naga also points at the whole function, which helps only where there is nothing better.
+        if remarks.iter().any(|(range, _)| self.is_users(range.start)) {
+            remarks.retain(|(range, _)| self.is_users(range.start));
+        }
+        let subject =
+            remarks.iter().find_map(|(range, _)| self.excerpts.iter().find(|placed| within(range, placed).is_some()));
+        let Some((_, subject)) = subject else {
+            let quoted = remarks.iter().filter_map(|(range, _)| self.text.get(range.clone())?.lines().next());
+            notes.extend(quoted.map(|line| format!("in generated code: {line}")));
+            return Error::Wgsl { report: unprefixed(&format!("{message}\n{}", notes.join("\n"))) };
+        };
+        let same_snippet =
+            || self.excerpts.iter().filter(|(_, excerpt)| std::ptr::eq(excerpt.snippet, subject.snippet));
+        let remarks = remarks.iter().filter_map(|(range, remark)| {
+            // The last match, as an excerpt's reach takes in the start of the next.
+            Some((same_snippet().filter_map(|placed| within(range, placed)).next_back()?, unprefixed(remark)))
+        });
+        notes.extend(subject.signature.iter().map(|signature| format!("this is the body of `{signature}`")));
+        render(
+            subject.snippet,
+            &unprefixed(message),
+            remarks.collect(),
+            notes.iter().map(|note| unprefixed(note)).collect(),
+        )
+    }
+}

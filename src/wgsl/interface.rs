@@ -1,0 +1,99 @@
+//! A kernel's bindings, and the functions through which the shader files reach them.
+
+use super::accessors::{Buffer, run_reader};
+use super::kernel::{Access, Binding, Kernel, Named, Origin, UNIFORM_ALIGNMENT, Variant};
+use crate::element::layout::Type;
+
+/// The variable that holds a named vector. The user's names keep their spelling.
+fn variable(named: &Named) -> String {
+    let escape = if named.access == Access::Flags { "" } else { "$" };
+    format!("{escape}{}", named.name)
+}
+
+/// The name of the variable behind `binding`, its type, and the functions that go with it.
+fn declare(kernel: &Kernel, variant: &Variant, binding: Binding) -> (String, String, String) {
+    let grain = variant.plan.grain;
+    let packs = |ty: &Type| variant.padded && grain == 4 && matches!(ty, Type::Scalar(scalar) if scalar.bytes() == 4);
+    let plain = |name: &str, ty: &str| (name.to_owned(), ty.to_owned(), String::new());
+    match binding {
+        Binding::Params => plain("params", "Params"),
+        Binding::Gate => plain("gate", "Gate"),
+        Binding::Uniforms => plain("uniforms", "Uniforms"),
+        Binding::SourceHeader => plain("source_header", "Header"),
+        Binding::OutputHeader => plain("output_header", "array<atomic<u32>, HEADER_WORDS>"),
+        Binding::NamedHeader(index) => plain(&format!("header_{index}"), "Header"),
+        Binding::Scratch => {
+            let layout = "struct Scratch { head: array<atomic<u32>, HEAD_WORDS>, cells: array<Cell> }";
+            ("scratch".into(), "Scratch".into(), layout.into())
+        }
+        Binding::Source => {
+            let buffer = Buffer { name: "source", ty: kernel.source, packed: packs(kernel.source) };
+            (buffer.name.into(), buffer.array_type(), buffer.source_reader(grain))
+        }
+        Binding::Output(index) => {
+            let port = &kernel.outputs[index];
+            let buffer = Buffer { name: port.name, ty: port.ty, packed: port.by_runs && packs(port.ty) };
+            let reader = if kernel.origin == Origin::InPlace { buffer.source_reader(grain) } else { String::new() };
+            (port.name.into(), buffer.array_type(), buffer.writers(grain) + &reader)
+        }
+        Binding::Named(index) => {
+            let named = &kernel.named[index];
+            let name = variable(named);
+            let len = format!("fn {name}_len() -> u32 {{ return header_{index}.len; }}\n");
+            if named.access == Access::Atomic {
+                return (name, format!("array<atomic<{}>>", named.ty), len);
+            }
+            let buffer = Buffer { name: &name, ty: named.ty, packed: false };
+            (name.clone(), buffer.array_type(), len + &buffer.guarded_accessors(named.access.writes()))
+        }
+    }
+}
+
+/// Uniforms share one binding. Private copies give them bare names, in helpers too.
+fn declare_uniforms(kernel: &Kernel) -> String {
+    let (mut members, mut copies, mut loads) = (String::new(), String::new(), String::new());
+    for (name, ty) in &kernel.uniforms {
+        members += &format!("@align({UNIFORM_ALIGNMENT}) ${name}: {ty:#}, ");
+        copies += &format!("var<private> ${name}: {ty:#};\n");
+        loads += &format!("${name} = uniforms.${name}; ");
+    }
+    let layout = if members.is_empty() { members } else { format!("struct Uniforms {{ {members}}}\n") };
+    format!("{layout}{copies}fn load_uniforms() {{ {loads}}}\n")
+}
+
+/// What `call.wgsl` asks of the composer.
+fn declare_call_support(kernel: &Kernel, variant: &Variant) -> String {
+    let (source_len, source_failure) = match kernel.origin {
+        Origin::Range => ("params.range_len", "room_for(0u, 0u)"),
+        Origin::Vector | Origin::InPlace => ("source_header.len", "source_header"),
+    };
+    let has_flags = kernel.named.iter().any(|named| named.access == Access::Flags);
+    let paired_len = if has_flags { "flags_len()" } else { source_len };
+    let inherited = (0..kernel.named.len())
+        .fold(source_failure.to_owned(), |earlier, index| format!("first_failure({earlier}, header_{index})"));
+    let header_word =
+        if variant.binds_header { "output_header[word]" } else { "scratch.head[slot * HEADER_WORDS + word]" };
+    format!(
+        "fn source_len() -> u32 {{ return {source_len}; }}
+fn paired_len() -> u32 {{ return {paired_len}; }}
+fn inherited() -> Header {{ return {inherited}; }}
+fn store_header_word(slot: u32, word: u32, value: u32) {{ atomicStore(&{header_word}, value); }}\n"
+    )
+}
+
+pub(super) fn declare_interface(kernel: &Kernel, variant: &Variant) -> String {
+    let mut text = declare_uniforms(kernel) + &declare_call_support(kernel, variant);
+    if kernel.origin == Origin::Range {
+        text += &run_reader(variant.plan.grain, str::to_owned);
+    }
+    for (number, binding) in kernel.bindings(variant).into_iter().enumerate() {
+        let space = match kernel.binding_type(binding) {
+            wgpu::BufferBindingType::Uniform => "uniform",
+            wgpu::BufferBindingType::Storage { read_only: true } => "storage, read",
+            wgpu::BufferBindingType::Storage { read_only: false } => "storage, read_write",
+        };
+        let (name, ty, functions) = declare(kernel, variant, binding);
+        text += &format!("\n@group(0) @binding({number}) var<{space}> {name}: {ty};\n{functions}");
+    }
+    text
+}

@@ -1,0 +1,184 @@
+//! Everything that decides a kernel's text. It is the pipeline cache's key, so it holds no sizes or values.
+
+use std::borrow::Cow;
+use std::hash::{Hash, Hasher};
+
+use super::snippet::Snippet;
+use super::tokens::tokens;
+use crate::element::layout::Type;
+use crate::plan::Plan;
+
+/// Each uniform starts at a multiple of this, which suits even `vec4<f64>`.
+pub(crate) const UNIFORM_ALIGNMENT: usize = 32;
+
+/// WGSL of the library's own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Text(pub &'static str);
+
+/// Files are long and are hashed on every call; their lengths tell them apart well enough.
+impl Hash for Text {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.len().hash(state);
+    }
+}
+
+/// A file under `shaders/`, as a [`Part`].
+macro_rules! shader_file {
+    ($path:literal) => {
+        $crate::wgsl::Part::library(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/", $path)))
+    };
+}
+pub(crate) use shader_file;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Part {
+    Library(Text),
+    Helpers(Snippet),
+    /// The signature may use the aliases `Item` and `Acc`.
+    Function {
+        signature: &'static str,
+        body: Snippet,
+    },
+}
+
+impl Part {
+    pub const fn library(text: &'static str) -> Self {
+        Self::Library(Text(text))
+    }
+}
+
+/// Where the items come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Origin {
+    Range,
+    Vector,
+    /// A vector that is also the first output.
+    InPlace,
+}
+
+/// An output of the operation itself.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Port {
+    pub name: &'static str,
+    pub ty: &'static Type,
+    /// Whether the operation writes it in whole runs.
+    pub by_runs: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Access {
+    Read,
+    /// Read by the library as `flags`, and as long as the source.
+    Flags,
+    Write,
+    Atomic,
+}
+
+impl Access {
+    pub fn writes(self) -> bool {
+        matches!(self, Self::Write | Self::Atomic)
+    }
+}
+
+/// A vector that snippets know by name.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Named {
+    pub name: Cow<'static, str>,
+    pub ty: &'static Type,
+    pub access: Access,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Kernel {
+    pub origin: Origin,
+    pub source: &'static Type,
+    /// The maps that turn a source element into an item, each with its result's type.
+    pub maps: Vec<(Snippet, &'static Type)>,
+    /// The type that is scanned.
+    pub acc: &'static Type,
+    pub outputs: Vec<Port>,
+    pub named: Vec<Named>,
+    pub uniforms: Vec<(Cow<'static, str>, &'static Type)>,
+    pub parts: Vec<Part>,
+}
+
+/// One way to run a [`Kernel`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Variant {
+    pub plan: Plan,
+    /// Whether the source and the outputs are all bound in whole `vec4`s.
+    pub padded: bool,
+    /// Whether the kernel writes its output's header itself, instead of leaving it in scratch.
+    pub binds_header: bool,
+}
+
+/// What a binding holds. Its number is its position in [`Kernel::bindings`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Binding {
+    Params,
+    Uniforms,
+    Gate,
+    Scratch,
+    Source,
+    SourceHeader,
+    Output(usize),
+    OutputHeader,
+    Named(usize),
+    NamedHeader(usize),
+}
+
+impl Kernel {
+    pub fn item(&self) -> &'static Type {
+        self.maps.last().map_or(self.source, |(_, ty)| ty)
+    }
+
+    pub fn types(&self) -> impl Iterator<Item = &'static Type> {
+        [self.source, self.acc]
+            .into_iter()
+            .chain(self.maps.iter().map(|(_, ty)| *ty))
+            .chain(self.outputs.iter().map(|port| port.ty))
+            .chain(self.named.iter().map(|named| named.ty))
+            .chain(self.uniforms.iter().map(|(_, ty)| *ty))
+    }
+
+    /// The size of the user's code, in tokens.
+    pub fn code_size(&self) -> usize {
+        let bodies = self.parts.iter().filter_map(|part| match part {
+            Part::Library(_) => None,
+            Part::Helpers(snippet) | Part::Function { body: snippet, .. } => Some(snippet),
+        });
+        bodies.chain(self.maps.iter().map(|(snippet, _)| snippet)).map(|snippet| tokens(&snippet.text).count()).sum()
+    }
+
+    /// The number of storage buffers that the kernel cannot do without.
+    pub fn storage_buffers(&self) -> usize {
+        1 + usize::from(self.origin == Origin::Vector) + self.outputs.len() + self.named.len()
+    }
+
+    pub fn bindings(&self, variant: &Variant) -> Vec<Binding> {
+        let optional = [
+            (Binding::Uniforms, !self.uniforms.is_empty()),
+            (Binding::Source, self.origin == Origin::Vector),
+            (Binding::SourceHeader, self.origin != Origin::Range),
+            (Binding::OutputHeader, variant.binds_header),
+        ];
+        [Binding::Params, Binding::Gate, Binding::Scratch]
+            .into_iter()
+            .chain(optional.into_iter().filter_map(|(binding, present)| present.then_some(binding)))
+            .chain((0..self.outputs.len()).map(Binding::Output))
+            .chain((0..self.named.len()).flat_map(|index| [Binding::Named(index), Binding::NamedHeader(index)]))
+            .collect()
+    }
+
+    pub fn binding_type(&self, binding: Binding) -> wgpu::BufferBindingType {
+        use wgpu::BufferBindingType::{Storage, Uniform};
+        match binding {
+            Binding::Source => Storage { read_only: true },
+            Binding::Named(index) => Storage { read_only: !self.named[index].access.writes() },
+            Binding::Scratch | Binding::Output(_) | Binding::OutputHeader => Storage { read_only: false },
+            Binding::Params | Binding::Uniforms | Binding::Gate | Binding::SourceHeader | Binding::NamedHeader(_) => {
+                Uniform
+            }
+        }
+    }
+}

@@ -1,0 +1,21 @@
+//! From a description of a kernel and the user's snippets to checked WGSL. Needs no device.
+
+mod accessors;
+mod compose;
+mod diagnostics;
+mod interface;
+mod kernel;
+mod loops;
+mod names;
+pub(crate) mod records;
+mod snippet;
+mod source;
+mod tokens;
+mod types;
+mod unroll;
+mod validate;
+
+pub(crate) use compose::{Shader, Target, compose, compose_settle};
+pub(crate) use kernel::{Access, Binding, Kernel, Named, Origin, Part, Port, UNIFORM_ALIGNMENT, Variant, shader_file};
+pub use snippet::Snippet;
+pub(crate) use types::word_count;

@@ -1,0 +1,102 @@
+//! The records that the host and the kernels share. Their WGSL is written from these definitions.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::types::declare_struct;
+use crate::element;
+use crate::element::Element;
+use crate::element::layout::Type;
+
+macro_rules! records {
+    ($($(#[$doc:meta])* $name:ident { $($(#[$field_doc:meta])* $field:ident: $ty:ty,)+ })*) => {
+        $(
+            $(#[$doc])*
+            #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+            #[repr(C)]
+            pub(crate) struct $name { $($(#[$field_doc])* pub $field: $ty,)+ }
+            element!($name { $($field),+ });
+        )*
+        const RECORDS: &[&Type] = &[$($name::TYPE),*];
+    };
+}
+
+records! {
+    /// A vector's length, or why it has none.
+    Header {
+        len: u32,
+        status: u32,
+        needed: u32,
+        available: u32,
+        /// The call site of the operation that failed.
+        stage: u32,
+        /// The call that wrote the header, or zero if none has.
+        serial: u32,
+        fault: u32,
+        fault_serial: u32,
+    }
+
+    /// Under `Gpu::run`, the first call that fails closes the gate, and all later ones do nothing.
+    Gate {
+        failure: Header,
+        /// The serial of the call that failed, or zero while the gate is open.
+        closed_by: u32,
+        slot: u32,
+        unused: [u32; 2],
+    }
+
+    /// What differs between two calls of one kernel.
+    Params {
+        capacities: [u32; 2],
+        range_len: u32,
+        grid_width: u32,
+        stage: u32,
+        serial: u32,
+        epoch: u32,
+        unused: u32,
+    }
+
+    /// The parameters of `settle.wgsl`.
+    Settlement {
+        slot: u32,
+        serial: u32,
+        sets_len: u32,
+        watched: u32,
+    }
+}
+
+macro_rules! constants {
+    ($($(#[$doc:meta])* $name:ident = $value:expr;)*) => {
+        $($(#[$doc])* pub(crate) const $name: u32 = $value;)*
+        const CONSTANTS: &[(&str, u32)] = &[$((stringify!($name), $name)),*];
+    };
+}
+
+constants! {
+    OK = 0;
+    OUTPUT_FULL = 1;
+    TOTAL_PAST_U32 = 2;
+    LENGTHS_DIFFER = 3;
+    RUNS_DISAGREE = 4;
+    SUBGROUPS_NOT_FULL = 5;
+    NOT_COMPUTED = 6;
+    /// Where counts stop.
+    SATURATED = u32::MAX;
+    /// Scratch starts with a head: two headers, and on another cache line the look-back's ticket.
+    HEAD_WORDS = 64;
+    HEADER_WORDS = size_of::<Header>() as u32 / 4;
+    TICKET_WORD = 32;
+}
+
+/// The WGSL for the records and constants, with `WORD_LEN` and so on for the header's fields.
+pub(super) fn declarations() -> String {
+    let mut text = String::new();
+    for record in RECORDS {
+        let Type::Struct(layout) = record else { continue };
+        text += &declare_struct(layout).replace('$', "");
+        for field in layout.fields.iter().filter(|_| *record == Header::TYPE) {
+            text += &format!("const WORD_{} = {}u;\n", field.name.to_uppercase(), field.offset / 4);
+        }
+    }
+    text.extend(CONSTANTS.iter().map(|(name, value)| format!("const {name} = {value}u;\n")));
+    text
+}

@@ -1,0 +1,157 @@
+//! Joins the library's WGSL and the user's into one text, and remembers which is which.
+//!
+//! Every name that the library declares gets a prefix, so users can name things as they like.
+//! In library text, `$name` stands for a name of the user's and stays as it is.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use super::diagnostics::mistake;
+use super::names;
+use super::snippet::Snippet;
+use super::tokens::{OPEN_COMMENT, Token, declared_names, outer_tokens, replace_tokens, tokens};
+use crate::element::layout::Type;
+use crate::error::Result;
+
+pub(super) const PREFIX: &str = "wr_";
+
+enum Piece<'a> {
+    Library(String),
+    User(Excerpt<'a>),
+}
+
+/// A stretch of one snippet.
+#[derive(Clone)]
+pub(super) struct Excerpt<'a> {
+    pub snippet: &'a Snippet,
+    pub range: Range<usize>,
+    /// The function that the snippet is the body of.
+    pub signature: Option<String>,
+}
+
+#[derive(Default)]
+pub(super) struct Source<'a> {
+    pieces: Vec<Piece<'a>>,
+    aliases: Vec<(&'static str, String)>,
+}
+
+pub(super) struct Joined<'a> {
+    pub text: String,
+    /// The user's excerpts, each with its offset in `text`.
+    pub excerpts: Vec<(usize, Excerpt<'a>)>,
+}
+
+impl<'a> Source<'a> {
+    /// Library text may use these names for types. They are written out, because naga takes an array
+    /// of an alias for another type, and so that errors name types that the user knows.
+    pub fn with_aliases(aliases: &[(&'static str, &Type)]) -> Self {
+        Self { pieces: Vec::new(), aliases: aliases.iter().map(|(name, ty)| (*name, format!("{ty:#}"))).collect() }
+    }
+
+    fn without_aliases(&self, text: &str) -> String {
+        replace_tokens(text, |word| self.aliases.iter().find(|(name, _)| *name == word).map(|(_, ty)| ty.clone()))
+    }
+
+    pub fn library(&mut self, text: impl AsRef<str>) {
+        self.pieces.push(Piece::Library(self.without_aliases(text.as_ref())));
+    }
+
+    /// Adds the user's module-scope declarations.
+    pub fn helpers(&mut self, snippet: &'a Snippet) -> Result<()> {
+        check_tokens(snippet)?;
+        if let Some(token) = outer_tokens(&snippet.text).find(|token| NOT_IN_HELPERS.contains(&token.text)) {
+            let message = "helpers hold functions, structs, constants and private variables";
+            return Err(mistake(snippet, token.range(), message, "use `input`, `output` or `uniform` instead"));
+        }
+        self.pieces.push(Piece::User(Excerpt { snippet, range: 0..snippet.text.len(), signature: None }));
+        Ok(())
+    }
+
+    /// Adds a function with the snippet as its body. A last expression without `;` is its result.
+    pub fn function(&mut self, signature: &str, snippet: &'a Snippet) -> Result<()> {
+        check_tokens(snippet)?;
+        let (signature, text) = (self.without_aliases(signature), &*snippet.text);
+        let excerpt = |range| Piece::User(Excerpt { snippet, range, signature: Some(signature.replace('$', "")) });
+        let statements_end = outer_tokens(text).filter(|token| matches!(token.text, ";" | "}")).last();
+        let split = statements_end.map_or(0, |token| token.end());
+
+        self.library(format!("{signature} {{"));
+        self.pieces.push(excerpt(0..split));
+        if let Some(first) = tokens(&text[split..]).next() {
+            if signature.contains("->") && first.text != "return" {
+                self.library("return");
+            }
+            self.pieces.push(excerpt(split..text.len()));
+            self.library(";");
+        }
+        self.library("}");
+        Ok(())
+    }
+
+    pub fn join(self) -> Result<Joined<'a>> {
+        let (mut library, mut user_names) = (String::new(), Vec::new());
+        for piece in &self.pieces {
+            match piece {
+                Piece::Library(text) => library.extend([text, "\n"]),
+                Piece::User(Excerpt { snippet, signature: None, .. }) => {
+                    user_names.extend(declared_names(&snippet.text).iter().map(|name| name.text));
+                }
+                Piece::User(_) => {}
+            }
+        }
+        let mut own_names = HashSet::new();
+        for name in declared_names(&library) {
+            match name.text.strip_prefix('$') {
+                Some(name) => user_names.push(name),
+                None => drop(own_names.insert(name.text)),
+            }
+        }
+        names::check_module_scope(&user_names, &library)?;
+
+        let mut joined = Joined { text: String::new(), excerpts: Vec::new() };
+        for piece in &self.pieces {
+            match piece {
+                Piece::Library(text) => {
+                    joined.text += &replace_tokens(text, |word| match word.strip_prefix('$') {
+                        Some(name) => Some(name.into()),
+                        None => own_names.contains(word).then(|| format!("{PREFIX}{word}")),
+                    });
+                }
+                Piece::User(excerpt) => {
+                    joined.excerpts.push((joined.text.len(), excerpt.clone()));
+                    joined.text += &excerpt.snippet.text[excerpt.range.clone()];
+                }
+            }
+            // Ends a `//` comment at the end of a snippet.
+            joined.text.push('\n');
+        }
+        Ok(joined)
+    }
+}
+
+const NOT_IN_HELPERS: [&str; 7] = ["workgroup", "storage", "uniform", "override", "compute", "vertex", "fragment"];
+const BARRIERS: [&str; 5] =
+    ["workgroupBarrier", "storageBarrier", "textureBarrier", "subgroupBarrier", "workgroupUniformLoad"];
+
+/// Makes sure that a snippet stays inside the place that it is given.
+fn check_tokens(snippet: &Snippet) -> Result<()> {
+    let refuse = |token: Token, message: &str, label: &str| Err(mistake(snippet, token.range(), message, label));
+    let mut open: Vec<Token> = Vec::new();
+    for token in tokens(&snippet.text) {
+        if token.text == OPEN_COMMENT {
+            return refuse(token, "unclosed comment", "this has no `*/`");
+        } else if token.text.starts_with(PREFIX) {
+            return refuse(token, "names that start with `wr_` are the library's", "choose another name");
+        } else if BARRIERS.contains(&token.text) {
+            return refuse(token, "a snippet cannot hold a barrier", "not every lane reaches this");
+        } else if token.nesting() > 0 {
+            open.push(token);
+        } else if token.nesting() < 0 {
+            let opener = open.pop().map(|opener| opener.text);
+            if !matches!((opener, token.text), (Some("{"), "}") | (Some("("), ")") | (Some("["), "]")) {
+                return refuse(token, "unmatched bracket", "this closes nothing of its kind");
+            }
+        }
+    }
+    open.pop().map_or(Ok(()), |token| refuse(token, "unclosed bracket", "this is never closed"))
+}

@@ -1,0 +1,140 @@
+//! Just enough of a WGSL lexer to find names and brackets. naga keeps its own private.
+
+use std::ops::Range;
+
+/// A word, a number or one character of punctuation.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Token<'a> {
+    pub text: &'a str,
+    pub start: usize,
+}
+
+impl Token<'_> {
+    pub fn end(&self) -> usize {
+        self.start + self.text.len()
+    }
+
+    pub fn range(&self) -> Range<usize> {
+        self.start..self.end()
+    }
+
+    /// How the token changes the depth of brackets.
+    pub fn nesting(&self) -> i32 {
+        match self.text {
+            "{" | "(" | "[" => 1,
+            "}" | ")" | "]" => -1,
+            _ => 0,
+        }
+    }
+}
+
+/// The token that stands for a block comment without an end.
+pub(super) const OPEN_COMMENT: &str = "/*";
+
+/// WGSL's line breaks, any of which ends a `//` comment.
+const LINE_BREAKS: [char; 7] = ['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];
+
+fn is_space(c: char) -> bool {
+    c.is_whitespace() || c == '\u{200e}' || c == '\u{200f}'
+}
+
+fn is_in_word(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_' || c == '$' || !(c.is_ascii() || is_space(c))
+}
+
+/// The length of the block comment that `text` starts with. They nest.
+fn block_comment_len(text: &str) -> Option<usize> {
+    let (mut depth, mut at) = (0, 0);
+    while let Some(pair) = text.as_bytes().get(at..at + 2) {
+        match pair {
+            b"/*" => (depth, at) = (depth + 1, at + 2),
+            b"*/" if depth == 1 => return Some(at + 2),
+            b"*/" => (depth, at) = (depth - 1, at + 2),
+            _ => at += 1,
+        }
+    }
+    None
+}
+
+pub(super) fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        loop {
+            rest = rest.trim_start_matches(is_space);
+            let start = text.len() - rest.len();
+            let first = rest.chars().next()?;
+            if rest.starts_with("//") {
+                rest = &rest[rest.find(LINE_BREAKS).unwrap_or(rest.len())..];
+            } else if rest.starts_with(OPEN_COMMENT) {
+                let Some(len) = block_comment_len(rest) else {
+                    rest = "";
+                    return Some(Token { text: OPEN_COMMENT, start });
+                };
+                rest = &rest[len..];
+            } else {
+                let word_len = rest.find(|c| !is_in_word(c)).unwrap_or(rest.len());
+                let (token, after) = rest.split_at(word_len.max(first.len_utf8()));
+                rest = after;
+                return Some(Token { text: token, start });
+            }
+        }
+    })
+}
+
+/// The tokens outside all brackets, the outermost closing brackets included.
+pub(super) fn outer_tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
+    let mut depth = 0;
+    tokens(text).filter(move |token| {
+        depth += token.nesting();
+        depth == 0
+    })
+}
+
+/// The names that `text` declares at module scope.
+pub(super) fn declared_names(text: &str) -> Vec<Token<'_>> {
+    let mut names = Vec::new();
+    let mut outer = outer_tokens(text);
+    while let Some(token) = outer.next() {
+        if matches!(token.text, "fn" | "struct" | "alias" | "const" | "override" | "var") {
+            names.extend(match outer.next() {
+                Some(Token { text: "<", .. }) => outer.by_ref().skip_while(|token| token.text != ">").nth(1),
+                name => name,
+            });
+        }
+    }
+    names
+}
+
+/// `text` with each token for which `replacement` gives one replaced.
+pub(super) fn replace_tokens(text: &str, mut replacement: impl FnMut(&str) -> Option<String>) -> String {
+    let (mut replaced, mut copied) = (String::with_capacity(text.len()), 0);
+    for token in tokens(text) {
+        if let Some(new) = replacement(token.text) {
+            replaced += &text[copied..token.start];
+            replaced += &new;
+            copied = token.end();
+        }
+    }
+    replaced + &text[copied..]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn texts<'a>(tokens: impl IntoIterator<Item = Token<'a>>) -> Vec<&'a str> {
+        tokens.into_iter().map(|token| token.text).collect()
+    }
+
+    #[test]
+    fn comments_hide_their_brackets() {
+        assert_eq!(texts(tokens("a /* { /* } */ ( */ + größe // }\r)")), ["a", "+", "größe", ")"]);
+        assert_eq!(texts(tokens("a /* /* */ b")), ["a", OPEN_COMMENT]);
+    }
+
+    #[test]
+    fn only_module_scope_declares() {
+        let text = "@group(0) var<storage, read> a: u32; fn b(c: u32) { var d = 1; } struct E { f: u32 } const G = 1;";
+        assert_eq!(texts(declared_names(text)), ["a", "b", "E", "G"]);
+    }
+}

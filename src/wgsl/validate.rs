@@ -1,0 +1,57 @@
+//! Runs naga over a joined shader, so that mistakes are errors before wgpu sees them.
+
+use std::error::Error as _;
+
+use naga::valid::{Capabilities, GlobalUse, ModuleInfo, ValidationFlags, Validator};
+use wgpu::Features;
+
+use super::diagnostics::Remark;
+use super::source::Joined;
+use crate::error::Result;
+
+fn capabilities(features: Features) -> Capabilities {
+    let optional = [
+        (Features::SHADER_F16, Capabilities::SHADER_FLOAT16),
+        (Features::SHADER_F64, Capabilities::FLOAT64),
+        (Features::SHADER_INT64, Capabilities::SHADER_INT64),
+        (Features::SHADER_FLOAT32_ATOMIC, Capabilities::SHADER_FLOAT32_ATOMIC),
+        (Features::SUBGROUP, Capabilities::SUBGROUP),
+        (Features::SUBGROUP_BARRIER, Capabilities::SUBGROUP_BARRIER),
+    ];
+    let present = optional.into_iter().filter(|(feature, _)| features.contains(*feature));
+    present.fold(Capabilities::empty(), |all, (_, capability)| all | capability)
+}
+
+fn remarks<'a>(spans: impl Iterator<Item = (naga::Span, &'a str)>) -> Vec<Remark> {
+    spans.filter_map(|(span, remark)| Some((span.to_range()?, remark.into()))).collect()
+}
+
+pub(super) fn validate(joined: &Joined, features: Features) -> Result<(naga::Module, ModuleInfo)> {
+    let module = naga::front::wgsl::parse_str(&joined.text).map_err(|error| {
+        joined.error(error.message(), remarks(error.labels()), error.notes().map(Into::into).collect())
+    })?;
+    let info = Validator::new(ValidationFlags::all(), capabilities(features)).validate(&module).map_err(|error| {
+        // The outer causes and the labels name only naga's own handles.
+        let causes = std::iter::successors(error.as_inner().source(), |&cause| cause.source());
+        let message = causes.last().map_or_else(|| error.to_string(), ToString::to_string);
+        joined.error(&message, remarks(error.spans().map(|(span, _)| (*span, ""))), Vec::new())
+    })?;
+    Ok((module, info))
+}
+
+/// Refuses code that reads the output called `name`. Code that only writes can safely run twice.
+pub(super) fn check_only_written(joined: &Joined, module: &naga::Module, info: &ModuleInfo, name: &str) -> Result<()> {
+    let is_read = |handle: naga::Handle<naga::GlobalVariable>| {
+        (0..module.entry_points.len())
+            .any(|entry| info.get_entry_point(entry)[handle].intersects(GlobalUse::READ | GlobalUse::ATOMIC))
+    };
+    if !module.global_variables.iter().any(|(handle, global)| global.name.as_deref() == Some(name) && is_read(handle)) {
+        return Ok(());
+    }
+    let place = joined.first_use(name).or_else(|| joined.first_use(&format!("{name}_at")));
+    Err(joined.error(
+        &format!("this operation may run its WGSL twice for an item, so it cannot read or update the output `{name}`"),
+        place.map(|range| (range, String::new())).into_iter().collect(),
+        vec!["plain stores are fine here; `map` and `for_each` run once, and can also read".into()],
+    ))
+}
