@@ -1,0 +1,70 @@
+//! The largest inputs, under the lowest limits.
+
+use wgpu::Limits;
+use wgpu_ragged::plan::{Carry, Force};
+use wgpu_ragged::{Error, Gpu, GpuVec, Monoid, wgsl};
+
+use crate::operations::check_all;
+use crate::support::*;
+
+/// Counts on the GPU the elements for which `wrong` holds, to spare reading a huge vector.
+async fn assert_none(gpu: &Gpu, vector: &GpuVec<u32>, len: usize, wrong: wgpu_ragged::Snippet) {
+    assert_eq!(gpu.read_len_async(vector).await, Ok(len));
+    assert_eq!(compute(gpu, |rec| rec.each(vector).capacity(4).filter(wrong)).await, []);
+}
+
+async fn check_a_full_binding(limits: Limits) {
+    let gpu = gpu_with_limits(limits).await;
+    check_all(&gpu, 70_001, 5, "low limits").await;
+    let len = (128 << 20) / 4;
+    assert_eq!(gpu.capabilities().binding_bytes, 128 << 20);
+    assert!(matches!(gpu.zeros::<u32>(len + 1), Err(Error::BufferTooLarge { .. })));
+
+    let threes = run(&gpu, |rec| rec.range(len).map::<u32>(wgsl!("3u"))).await;
+    let sums = run(&gpu, |rec| rec.scan(&threes, Monoid::sum())).await;
+    assert_same(&read(&gpu, &sums).await, &(1..=len as u32).map(|i| 3 * i).collect::<Vec<_>>(), "sums");
+    let odd = run(&gpu, |rec| rec.filter(&sums, IS_ODD)).await;
+    assert_none(&gpu, &odd, len / 2, wgsl!("x != 6u * i + 3u")).await;
+    let twice = run(&gpu, |rec| rec.each(&odd).capacity(0).emit::<u32>(wgsl!("emit(x); emit(x + 3u);"))).await;
+    assert_none(&gpu, &twice, len, wgsl!("x != 3u * i + 3u")).await;
+    let scratch = gpu.stats().scratch_bytes;
+    assert!(scratch > 0 && scratch < (128 << 20) / 25, "{scratch} bytes of scratch");
+}
+
+#[gpu_test]
+async fn a_full_binding_under_default_limits() {
+    check_a_full_binding(Limits::default()).await;
+}
+
+#[gpu_test]
+async fn a_full_binding_under_downlevel_limits() {
+    check_a_full_binding(Limits::downlevel_defaults()).await;
+}
+
+#[gpu_test]
+async fn more_workgroups_than_one_dimension_holds() {
+    let gpu = gpu_with_limits(Limits::default()).await;
+    let lanes = few_lanes(&gpu);
+    let len = lanes as usize * 131_073 + 1;
+    for force in forces(&gpu).into_iter().filter(|force| force.carry == Some(Carry::LookBack)) {
+        let small_tiles = gpu.forcing(Force { lanes: Some(lanes), rounds: Some(1), grain: Some(1), ..force });
+        let (counted, plans) = run(&small_tiles, |rec| {
+            let ones = rec.range(len).map::<u32>(wgsl!("1u"))?;
+            Ok((rec.scan(&ones, Monoid::sum())?, rec.plans().to_vec()))
+        })
+        .await;
+        assert!(plans.iter().all(|(_, plan)| plan.workgroups(len as u32) > 2 * 65_535));
+        assert_none(&gpu, &counted, len, wgsl!("x != i + 1u")).await;
+    }
+}
+
+#[gpu_test]
+async fn too_many_buffers_for_the_device() {
+    let gpu = gpu_with_limits(Limits::downlevel_defaults()).await;
+    let values = gpu.upload(&[1u32, 2]).unwrap();
+    let doubled = compute(&gpu, |rec| rec.each(&values).input("p", &values).map::<u32>(wgsl!("x + p[i]")));
+    assert_eq!(doubled.await, [2, 4]);
+    let error =
+        failure(&gpu, |rec| rec.each(&values).input("p", &values).input("q", &values).map::<u32>(wgsl!("x"))).await;
+    assert_mentions(&error, &["needs 5 storage buffers, and the limit is 4"]);
+}

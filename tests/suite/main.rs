@@ -1,0 +1,13 @@
+//! Every operation against a plain CPU answer, on a real device. A machine without one fails.
+
+mod bad_input;
+mod carries;
+mod dispatcher;
+mod elements;
+mod limits;
+mod operations;
+mod operators;
+mod overflow;
+mod recording;
+mod snippets;
+mod support;

@@ -1,0 +1,229 @@
+//! Each operation in each variant, at the sizes where its tiles begin and end.
+
+use wgpu_ragged::plan::{Carry, Force, Step};
+use wgpu_ragged::{Gpu, Monoid, wgsl};
+
+use crate::support::*;
+
+/// Scan, reduce, filter, partition and emit over `len` items, in buffers with `slack` poisoned elements to spare.
+pub async fn check_all(gpu: &Gpu, len: usize, slack: usize, label: impl std::fmt::Debug) {
+    let items = affine_words(len);
+    let input = poisoned(gpu, &items, len + slack);
+    let (values, offsets) = emitted(&items);
+    let sums = scanned(&items, compose_affine);
+    let shifted: Vec<u32> = [AFFINE_IDENTITY].into_iter().chain(sums.iter().copied()).collect();
+    let expected: [(&str, Vec<u32>); 10] = [
+        ("scan", sums),
+        ("exclusive scan", shifted[..len].to_vec()),
+        ("reduce", vec![shifted[len]]),
+        ("filter", odd(&items)),
+        ("filter by flags", items.iter().copied().filter(|x| x % 5 != 0).collect()),
+        ("kept", odd(&items)),
+        ("rejected", items.iter().copied().filter(|x| x & 1 == 0).collect()),
+        ("emit", values.clone()),
+        ("emit with offsets", values),
+        ("offsets", offsets),
+    ];
+    let outputs = expected.each_ref().map(|(_, values)| poisoned(gpu, &[], values.len() + slack));
+    let flags = poisoned(gpu, &items.iter().map(|x| x % 5).collect::<Vec<_>>(), len + slack);
+    submit(gpu, |rec| {
+        rec.each(&input).scan_into(&outputs[0], affine())?;
+        rec.each(&input).exclusive_scan_into(&outputs[1], affine())?;
+        rec.each(&input).reduce_into(&outputs[2], affine())?;
+        rec.each(&input).filter_into(&outputs[3], IS_ODD)?;
+        rec.each(&input).filter_by_flags_into(&outputs[4], &flags)?;
+        rec.each(&input).partition_into(&outputs[5], &outputs[6], IS_ODD)?;
+        rec.each(&input).emit_into(&outputs[7], EMIT_FEW)?;
+        rec.each(&input).emit_with_offsets_into(&outputs[8], &outputs[9], EMIT_FEW)
+    });
+    for ((name, expected), output) in expected.iter().zip(&outputs) {
+        assert_holds(gpu, output, expected, (name, len, &label)).await;
+    }
+}
+
+fn around(sizes: impl IntoIterator<Item = u32>) -> Vec<usize> {
+    sizes.into_iter().flat_map(|size| [size + 1, size, size - 1]).map(|size| size as usize).collect()
+}
+
+async fn check_variants(carry: Carry) {
+    let gpu = gpu().await;
+    let lanes = few_lanes(&gpu);
+    for variant in forces(&gpu).into_iter().filter(|force| force.carry == Some(carry)) {
+        for (rounds, grain) in [(2, 4), (3, 1)] {
+            let force = Force {
+                lanes: Some(lanes),
+                rounds: Some(rounds),
+                grain: Some(grain),
+                max_chunks: Some(lanes + 5),
+                ..variant
+            };
+            let tile = lanes * rounds * grain;
+            // Largest first, so that small runs meet the scratch of large ones.
+            for len in around([tile * lanes * 2, tile * (lanes + 5), tile * lanes, tile * 2, tile, 4, 1]) {
+                check_all(&gpu.forcing(force), len, 5, force).await;
+            }
+        }
+    }
+}
+
+#[gpu_test]
+async fn one_workgroup_at_every_tile_boundary() {
+    check_variants(Carry::OneWorkgroup).await;
+}
+
+#[gpu_test]
+async fn reduce_then_scan_at_every_tile_boundary() {
+    check_variants(Carry::ReduceThenScan).await;
+}
+
+#[gpu_test]
+async fn look_back_at_every_tile_boundary() {
+    check_variants(Carry::LookBack).await;
+}
+
+#[gpu_test]
+async fn default_plans_at_every_threshold() {
+    let gpu = gpu().await;
+    let thresholds = crate::dispatcher::thresholds(&gpu.capabilities());
+    for len in [4_194_305].into_iter().chain(around(thresholds.into_iter().rev().chain([1]))) {
+        check_all(&gpu, len, 0, "default").await;
+    }
+}
+
+#[gpu_test]
+async fn the_widest_tiles() {
+    let gpu = gpu().await;
+    let step = if gpu.capabilities().subgroup_widths.is_some() { Step::Subgroups } else { Step::Blelloch };
+    for (rounds, grain) in [(8, 4), (32, 1)] {
+        let force = Force { rounds: Some(rounds), grain: Some(grain), ..Force::variant(step, Carry::LookBack) };
+        check_all(&gpu.forcing(force), 100_003, 5, force).await;
+    }
+}
+
+#[gpu_test]
+async fn a_length_far_below_the_capacity() {
+    let gpu = gpu().await;
+    for force in forces(&gpu) {
+        let gpu = gpu.forcing(force);
+        for len in [0, 777] {
+            let input = poisoned(&gpu, &words(len), 300_000);
+            let sums = compute(&gpu, |rec| rec.scan(&input, Monoid::sum())).await;
+            assert_same(&sums, &scanned(&words(len), u32::wrapping_add), force);
+        }
+    }
+}
+
+#[gpu_test]
+async fn scans_and_maps_work_in_place() {
+    let gpu = gpu().await;
+    let in_place = forces(&gpu).into_iter().filter(|force| force.carry != Some(Carry::LookBack));
+    for force in in_place.chain([Force::default()]) {
+        let gpu = gpu.forcing(force);
+        for len in [70_001, 2049, 1, 0] {
+            let items = affine_words(len);
+            let (inclusive, exclusive) = (poisoned(&gpu, &items, len + 5), poisoned(&gpu, &items, len + 5));
+            submit(&gpu, |rec| {
+                rec.each(&inclusive).scan_into(&inclusive, affine())?;
+                rec.each(&exclusive).exclusive_scan_into(&exclusive, Monoid::sum())?;
+                rec.each(&exclusive).map_into(&exclusive, wgsl!("x ^ i"))
+            });
+            assert_holds(&gpu, &inclusive, &scanned(&items, compose_affine), force).await;
+            let starts = [0].into_iter().chain(scanned(&items, u32::wrapping_add)).take(len);
+            assert_holds(&gpu, &exclusive, &starts.zip(0..).map(|(x, i)| x ^ i).collect::<Vec<_>>(), force).await;
+        }
+    }
+}
+
+#[gpu_test]
+async fn map_and_for_each_visit_every_item_once() {
+    let gpu = gpu().await;
+    for len in [600_001, 1025, 256, 3, 0] {
+        let items = words(len);
+        let (input, output) = (poisoned(&gpu, &items, len + 5), poisoned(&gpu, &[], len + 5));
+        let visits = gpu.zeros::<u32>(len + 9).unwrap();
+        submit(&gpu, |rec| {
+            rec.each(&input).map_into(&output, wgsl!("x / 3u + i"))?;
+            rec.each(&input).atomic("visits", &visits).for_each(wgsl!("atomicAdd(&visits[i], x);"))
+        });
+        assert_holds(&gpu, &output, &items.iter().zip(0..).map(|(x, i)| x / 3 + i).collect::<Vec<_>>(), len).await;
+        assert_same(&read(&gpu, &visits).await, &[items, vec![0; 9]].concat(), len);
+    }
+}
+
+#[gpu_test]
+async fn emit_gives_the_offsets_of_the_counts() {
+    let gpu = gpu().await;
+    let counts = gpu.upload(&[0u32, 0, 0, 4, 5, 0, 0, 2, 3, 4, 3]).unwrap();
+    let body = wgsl!("for (var k = 0u; k < x; k++) { emit(10u * i + k); }");
+    let (values, offsets) = run(&gpu, |rec| rec.each(&counts).emit_with_offsets::<u32>(body)).await;
+    assert_eq!(read(&gpu, &offsets).await, [0, 0, 0, 0, 4, 9, 9, 9, 11, 14, 18, 21]);
+    assert_eq!(
+        read(&gpu, &values).await,
+        [30, 31, 32, 33, 40, 41, 42, 43, 44, 70, 71, 80, 81, 82, 90, 91, 92, 93, 100, 101, 102]
+    );
+}
+
+#[gpu_test]
+async fn emit_mixes_empty_short_and_huge_items() {
+    let gpu = gpu().await;
+    let mut random = fastrand::Rng::with_seed(1);
+    let lengths = [0, 1, 2, 5, 6, 7, 31, 32, 33, 191, 192, 193, 255, 256, 257, 2049];
+    let mut counts: Vec<u32> =
+        (0..20_000).map(|_| if random.u8(..) < 9 { lengths[random.usize(..16)] } else { random.u32(..2) }).collect();
+    counts[9_999] = 20_000;
+    let expected: Vec<[u32; 2]> =
+        counts.iter().zip(0..).flat_map(|(&count, i)| (0..count).map(move |k| [i, k])).collect();
+    let input = gpu.upload(&counts).unwrap();
+    for force in forces(&gpu) {
+        // A `while` loop is not known to end, so this also runs with wgpu's loop bounding.
+        let body = wgsl!("var k = 0u; while k != x { emit(vec2(i, k)); k++; }");
+        assert_same(&compute(&gpu.forcing(force), |rec| rec.each(&input).emit(body)).await, &expected, force);
+    }
+}
+
+#[gpu_test]
+async fn filters_keep_none_and_all() {
+    let gpu = gpu().await;
+    for force in forces(&gpu) {
+        for bound in [0u32, 1, 49_999, 50_000] {
+            let kept = compute(&gpu.forcing(force), |rec| {
+                rec.range(50_000).uniform("bound", bound).filter(wgsl!("x < bound"))
+            })
+            .await;
+            assert_same(&kept, &(0..bound).collect::<Vec<_>>(), force);
+        }
+    }
+}
+
+#[gpu_test]
+async fn maps_fuse_into_every_operation_over_a_range() {
+    let gpu = gpu().await;
+    let mapped: Vec<i32> = (0..30_001).map(|x| (x * 7 % 100 - 50) * 2 + x % 2).collect();
+    let results = run(&gpu, |rec| {
+        macro_rules! items {
+            () => {
+                rec.range(30_001)
+                    .mapped::<f32>(wgsl!("f32(x * 7u % 100u) - 50.0"))
+                    .mapped::<i32>(wgsl!("i32(x) * 2 + i32(i % 2u)"))
+            };
+        }
+        let (positive, others) = items!().partition(wgsl!("x > 0"))?;
+        Ok([
+            items!().map(wgsl!("-x"))?,
+            items!().scan(Monoid::sum())?,
+            items!().reduce(Monoid::min())?,
+            items!().filter(wgsl!("x > 0"))?,
+            items!().emit(wgsl!("if x > 0 { emit(x); }"))?,
+            positive,
+            others,
+        ])
+    })
+    .await;
+    let (positive, others): (Vec<i32>, Vec<i32>) = mapped.iter().partition(|x| **x > 0);
+    let negated = mapped.iter().map(|x| -x).collect();
+    let expected =
+        [negated, scanned(&mapped, |a, b| a + b), vec![-100], positive.clone(), positive.clone(), positive, others];
+    for (index, (result, expected)) in results.iter().zip(&expected).enumerate() {
+        assert_same(&read(&gpu, result).await, expected, index);
+    }
+}

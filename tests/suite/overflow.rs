@@ -1,0 +1,164 @@
+//! Outputs that are too small, and failures that travel.
+
+use wgpu_ragged::plan::Force;
+use wgpu_ragged::{Error, Gpu, GpuVec, Monoid, Snippet, wgsl};
+
+use crate::support::*;
+
+const EMIT_X_TIMES: Snippet = wgsl!("for (var k = 0u; k < x; k++) { emit(i); }");
+
+async fn assert_full(gpu: &Gpu, output: &GpuVec<u32>, operation: &str, size_needed: usize) {
+    let error = gpu.read_async(output).await.unwrap_err();
+    let Error::OutputFull { stage, needed, .. } = error else { panic!("{error}") };
+    assert_eq!((stage.operation, stage.location.file(), needed), (operation, file!(), size_needed));
+}
+
+#[gpu_test]
+async fn one_element_short_writes_nothing_out_of_range() {
+    let gpu = gpu().await;
+    let items = words(9_000);
+    let input = gpu.upload(&items).unwrap();
+    let (kept, values) = (odd(&items).len(), emitted(&items).0.len());
+    for force in forces(&gpu) {
+        let gpu = gpu.forcing(force);
+        let needs = [
+            ("map", 9_000),
+            ("scan", 9_000),
+            ("reduce", 1),
+            ("filter", kept),
+            ("partition", 9_000 - kept),
+            ("emit", values),
+            ("emit", 9_001),
+        ];
+        let outputs = needs.map(|(_, needed)| poisoned(&gpu, &[], needed - 1));
+        let ample = gpu.with_capacity::<u32>(20_000).unwrap();
+        submit(&gpu, |rec| {
+            rec.each(&input).map_into(&outputs[0], wgsl!("x"))?;
+            rec.each(&input).scan_into(&outputs[1], Monoid::sum())?;
+            rec.each(&input).reduce_into(&outputs[2], Monoid::sum())?;
+            rec.each(&input).filter_into(&outputs[3], IS_ODD)?;
+            rec.each(&input).partition_into(&ample, &outputs[4], IS_ODD)?;
+            rec.each(&input).emit_into(&outputs[5], EMIT_FEW)?;
+            rec.each(&input).emit_with_offsets_into(&ample, &outputs[6], EMIT_FEW)
+        });
+        for ((operation, needed), output) in needs.into_iter().zip(&outputs) {
+            assert_full(&gpu, output, operation, needed).await;
+            let padding = &whole_buffer(&gpu, output).await[output.capacity()..];
+            assert!(padding.iter().all(|word| *word == 0), "{operation} wrote past its capacity with {force:?}");
+        }
+    }
+}
+
+#[gpu_test]
+async fn a_failure_reaches_everything_computed_from_it() {
+    let gpu = gpu().await;
+    let (counts, side, untouched) =
+        (gpu.upload(&[5u32, 6]).unwrap(), gpu.zeros::<u32>(4).unwrap(), gpu.upload(&[1u32, 2]).unwrap());
+    let (downstream, independent) = submit(&gpu, |rec| {
+        let (values, offsets) = rec.each(&counts).capacity(10).emit_with_offsets::<u32>(EMIT_X_TIMES)?;
+        let kept = rec.filter(&values, IS_ODD)?;
+        let total = rec.reduce(&kept, Monoid::sum())?;
+        let looked_up = rec.range(2).input("total", &total).map::<u32>(wgsl!("total[0]"))?;
+        rec.each(&kept).output("side", &side).for_each(wgsl!("side[0] = 9u;"))?;
+        Ok(([values, offsets, kept, total, looked_up, side.clone()], rec.scan(&untouched, Monoid::sum())?))
+    });
+    for vector in &downstream {
+        assert_full(&gpu, vector, "emit", 11).await;
+    }
+    assert_eq!(whole_buffer(&gpu, &side).await, [0; 4]);
+    assert_eq!(read(&gpu, &independent).await, [1, 3]);
+
+    // `run` cannot mend what an earlier submission got wrong, and must not try for ever.
+    let error = failure(&gpu, |rec| rec.scan(&downstream[0], Monoid::sum())).await;
+    assert!(matches!(error, Error::OutputFull { needed: 11, capacity: 10, .. }), "{error}");
+    gpu.write(&side, &[4]).unwrap();
+    assert_eq!(read(&gpu, &side).await, [4]);
+}
+
+#[gpu_test]
+async fn run_grows_every_output_of_a_chain() {
+    let gpu = gpu().await;
+    let counts = gpu.upload(&[700u32, 0, 900]).unwrap();
+    let (odd, even) = (gpu.with_capacity::<u32>(0).unwrap(), gpu.with_capacity::<u32>(1).unwrap());
+    let (sums, offsets) = run(&gpu, |rec| {
+        let first = rec.each(&counts).emit::<u32>(EMIT_X_TIMES)?;
+        let (second, offsets) =
+            rec.each(&first).mapped::<u32>(wgsl!("x * 3u")).emit_with_offsets::<u32>(EMIT_X_TIMES)?;
+        rec.each(&second).partition_into(&odd, &even, IS_ODD)?;
+        Ok((rec.scan(&odd, Monoid::sum())?, offsets))
+    })
+    .await;
+    let second: Vec<u32> = (700..1600).flat_map(|i| [i; 6]).collect();
+    assert_same(&read(&gpu, &sums).await, &scanned(&crate::support::odd(&second), |a, b| a + b), "sums");
+    assert_eq!((read(&gpu, &even).await.len(), read(&gpu, &offsets).await[1600]), (2700, 5400));
+}
+
+#[gpu_test]
+async fn a_retry_repeats_no_side_effect() {
+    let gpu = gpu().await;
+    let (counts, tally, small) =
+        (gpu.upload(&[400u32, 300]).unwrap(), gpu.zeros::<u32>(4).unwrap(), gpu.with_capacity::<u32>(1).unwrap());
+    let values = run(&gpu, |rec| {
+        rec.range(1).atomic("tally", &tally).for_each(wgsl!("atomicAdd(&tally[0], 1u);"))?;
+        rec.each(&counts).map_into(&counts, wgsl!("x + 1u"))?;
+        let values = rec.each(&counts).emit::<u32>(EMIT_X_TIMES)?;
+        // Neither depends on the emit, and the first changes its input.
+        rec.each(&counts).scan_into(&counts, Monoid::sum())?;
+        rec.range(1).atomic("tally", &tally).for_each(wgsl!("atomicAdd(&tally[1], 1u);"))?;
+        rec.each(&values).atomic("tally", &tally).map_into(&small, wgsl!("atomicAdd(&tally[2], 1u); x"))?;
+        Ok(values)
+    })
+    .await;
+    assert_eq!(read(&gpu, &values).await, [vec![0; 401], vec![1; 301]].concat());
+    assert_eq!(read(&gpu, &counts).await, [401, 702]);
+    assert_eq!(read(&gpu, &tally).await, [1, 1, 702, 0]);
+    assert_eq!(read(&gpu, &small).await.len(), 702);
+}
+
+#[gpu_test]
+async fn a_call_site_remembers_the_room_that_it_needed() {
+    let gpu = gpu().await;
+    let counts = gpu.upload(&[5_000u32]).unwrap();
+    let emit = |rec: &mut wgpu_ragged::Recorder| rec.each(&counts).emit::<u32>(EMIT_X_TIMES);
+    run(&gpu, emit).await;
+    assert_eq!(read(&gpu, &submit(&gpu, emit)).await.len(), 5_000);
+}
+
+#[gpu_test]
+async fn a_callers_buffer_does_not_grow_and_stops_the_run() {
+    let gpu = gpu().await;
+    let (output, later) =
+        (gpu.wrap::<u32>(&buffer(&gpu, 40, wgpu::BufferUsages::STORAGE), 0).unwrap(), gpu.upload(&[1u32]).unwrap());
+    let error = failure(&gpu, |rec| {
+        rec.range(11).filter_into(&output, wgsl!("true"))?;
+        rec.each(&later).map_into(&later, wgsl!("2u"))
+    });
+    let error = error.await;
+    assert!(matches!(error, Error::OutputFull { needed: 11, capacity: 10, .. }), "{error}");
+    assert_mentions(&error, &["filter at tests", "overflow.rs:"]);
+    assert_eq!(read(&gpu, &later).await, [1]);
+    assert_eq!(compute(&gpu, |rec| rec.scan(&later, Monoid::sum())).await, [1], "the gate is open again");
+}
+
+/// 256 values for each turn of the loop, so that billions are counted quickly.
+fn emit_many(gpu: &Gpu, turns: u32) -> impl Future<Output = Error> {
+    let body = Snippet::new("many", format!("for (var k = 0u; k < turns; k++) {{ {} }}", "sixteen();".repeat(16)));
+    let helpers = Snippet::new("sixteen", format!("fn sixteen() {{ {} }}", "emit(0u);".repeat(16)));
+    failure(gpu, move |rec| rec.range(8_192).uniform("turns", turns).helpers(helpers).capacity(4).emit::<u32>(body))
+}
+
+#[gpu_test]
+async fn a_total_past_u32_does_not_wrap() {
+    let gpu = gpu().await;
+    for force in forces(&gpu) {
+        // Exactly 2^32, which would wrap to an empty result.
+        let error = emit_many(&gpu.forcing(Force { rounds: Some(1), grain: Some(1), ..force }), 2_048).await;
+        assert!(matches!(error, Error::TotalPastU32 { .. }), "{force:?}: {error}");
+    }
+}
+
+#[gpu_test]
+async fn an_output_past_the_device_limit_is_not_grown() {
+    let error = emit_many(&gpu().await, 2_000).await;
+    assert!(matches!(error, Error::BufferTooLarge { elements: 4_194_304_000, element_bytes: 4, .. }), "{error}");
+}
