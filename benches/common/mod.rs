@@ -1,0 +1,82 @@
+//! The inputs, answers and timing that this library's benchmark shares with its wgpu peers.
+
+use std::time::{Duration, Instant};
+
+/// A card that has been idle runs at a fraction of its clock.
+const WARM_UP: Duration = Duration::from_millis(500);
+/// Long enough that submitting and waiting are a negligible part.
+const BATCH: Duration = Duration::from_millis(20);
+const MAX_CALLS: u32 = 2000;
+const SAMPLES: usize = 9;
+
+/// Whether the command line selects `case`: no filter, or one that it contains.
+pub fn selected(case: &str) -> bool {
+    let filters: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with("--")).collect();
+    filters.is_empty() || filters.iter().any(|filter| case.contains(filter))
+}
+
+/// Uniform random words: the top half of SplitMix64. `cub.cu` makes the same ones.
+pub fn random_words(len: usize) -> Vec<u32> {
+    let word = |index: u64| {
+        let mut z = (index + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+        ((z ^ (z >> 31)) >> 32) as u32
+    };
+    (0..len as u64).map(word).collect()
+}
+
+pub fn running_sums(words: &[u32]) -> Vec<u32> {
+    let mut sum = 0u32;
+    let add = |word: &u32| {
+        sum = sum.wrapping_add(*word);
+        sum
+    };
+    words.iter().map(add).collect()
+}
+
+pub fn total(words: &[u32]) -> u32 {
+    words.iter().fold(0, |sum, word| sum.wrapping_add(*word))
+}
+
+pub fn odd_words(words: &[u32]) -> Vec<u32> {
+    words.iter().copied().filter(|word| word & 1 == 1).collect()
+}
+
+/// The median of `sample`, after a warm-up, in microseconds.
+pub fn median_microseconds(mut sample: impl FnMut() -> Duration) -> f64 {
+    let start = Instant::now();
+    while start.elapsed() < WARM_UP {
+        sample();
+    }
+    let mut samples: Vec<Duration> = (0..SAMPLES).map(|_| sample()).collect();
+    samples.sort();
+    samples[SAMPLES / 2].as_secs_f64() * 1e6
+}
+
+/// The GPU's time for one call, from submitting a batch until it is done. `record` records that many calls.
+pub fn gpu_microseconds(
+    device: &wgpu::Device,
+    queue: &wgpu::Queue,
+    mut record: impl FnMut(&mut wgpu::CommandEncoder, u32),
+) -> f64 {
+    let mut time_each = |calls: u32| {
+        let mut encoder = device.create_command_encoder(&Default::default());
+        record(&mut encoder, calls);
+        let commands = encoder.finish();
+        let start = Instant::now();
+        queue.submit([commands]);
+        device.poll(wgpu::PollType::wait_indefinitely()).expect("the device works");
+        start.elapsed() / calls
+    };
+    // The first call compiles, and clears new buffers.
+    time_each(1);
+    let calls = (BATCH.div_duration_f64(time_each(8)) as u32).clamp(1, MAX_CALLS);
+    median_microseconds(|| time_each(calls))
+}
+
+/// Prints a result, once its output is known to be right.
+pub fn report(case: &str, implementation: &str, microseconds: f64, is_right: bool) {
+    assert!(is_right, "{case}: {implementation} gave a wrong answer");
+    println!("{case}\t{implementation}\t{microseconds:.2}");
+}
