@@ -41,7 +41,18 @@ impl Gpu {
 
     /// Like [`Gpu::new`], but `adjust` can change the device's features and limits first.
     pub async fn open(adjust: impl FnOnce(&mut wgpu::DeviceDescriptor<'_>)) -> Result<Self> {
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        let new_instance = || wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        #[cfg(target_family = "wasm")]
+        return Self::open_on(&new_instance(), adjust).await;
+        // NVIDIA's driver hangs when threads create instances at once, as parallel tests do (wgpu issue 5930).
+        #[cfg(not(target_family = "wasm"))]
+        {
+            static INSTANCE: parking_lot::Mutex<Option<wgpu::Instance>> = parking_lot::Mutex::new(None);
+            pollster::block_on(Self::open_on(INSTANCE.lock().get_or_insert_with(new_instance), adjust))
+        }
+    }
+
+    async fn open_on(instance: &wgpu::Instance, adjust: impl FnOnce(&mut wgpu::DeviceDescriptor<'_>)) -> Result<Self> {
         let power_preference = wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
         let adapter = instance
             .request_adapter(&wgpu::RequestAdapterOptions { power_preference, ..Default::default() })

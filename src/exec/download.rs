@@ -67,29 +67,27 @@ impl Download {
         }
     }
 
-    pub async fn arrival(&mut self, wait: Wait) -> Result<()> {
-        self.drive(wait)?;
-        self.mapped().await
-    }
-
     /// Natively, wgpu finishes a mapping only inside a poll.
     #[cfg(not(target_family = "wasm"))]
-    fn drive(&self, wait: Wait) -> Result<()> {
+    pub async fn arrival(&mut self, wait: Wait) -> Result<()> {
         let device = self.device.clone();
         let until = wgpu::PollType::Wait { submission_index: self.submission.clone(), timeout: None };
-        let poll = move || device.poll(until).map(drop).map_err(|error| Error::device(ACTION, error));
-        match wait {
-            Wait::Block => poll(),
-            Wait::Yield => {
-                let thread = std::thread::Builder::new().name("wgpu-ragged poll".into());
-                thread.spawn(poll).map(drop).map_err(|error| Error::device(ACTION, error))
-            }
+        let poll = move || device.poll(until).map_err(|error| Error::device(ACTION, error));
+        if wait == Wait::Block {
+            poll()?;
+            return self.mapped().await;
         }
+        let thread = std::thread::Builder::new().name("wgpu-ragged poll".into());
+        let poller = thread.spawn(poll).map_err(|error| Error::device(ACTION, error))?;
+        let outcome = self.mapped().await;
+        // It is about to end. Left behind, it could hold the device while the process exits, which crashes drivers.
+        drop(poller.join());
+        outcome
     }
 
     #[cfg(target_family = "wasm")]
-    fn drive(&self, _: Wait) -> Result<()> {
-        Ok(())
+    pub async fn arrival(&mut self, _: Wait) -> Result<()> {
+        self.mapped().await
     }
 
     /// The first `count` values in one of the buffers, once they have arrived.

@@ -1,5 +1,5 @@
 use std::fmt::Debug;
-use std::sync::Mutex;
+use std::sync::OnceLock;
 
 pub use pollster::test as gpu_test;
 use wgpu_ragged::plan::{Carry, Force, Step};
@@ -12,15 +12,8 @@ pub const EMIT_FEW: Snippet =
 
 /// Fresh caches on the device that all tests share.
 pub async fn gpu() -> Gpu {
-    static SHARED: Mutex<Option<Gpu>> = Mutex::new(None);
-    let shared = SHARED.lock().unwrap().clone();
-    let gpu = match shared {
-        Some(gpu) => gpu,
-        None => {
-            let opened = Gpu::new().await.unwrap();
-            SHARED.lock().unwrap().get_or_insert(opened).clone()
-        }
-    };
+    static SHARED: OnceLock<Gpu> = OnceLock::new();
+    let gpu = SHARED.get_or_init(|| pollster::block_on(Gpu::new()).unwrap());
     Gpu::from_device(gpu.device(), gpu.queue())
 }
 
