@@ -29,6 +29,8 @@ pub struct Stats {
     pub kernels_cached: usize,
     /// Bytes of scratch held for recordings that have ended.
     pub scratch_bytes: u64,
+    /// Bytes in the buffers of dropped vectors, kept for new ones. See [`Gpu::free_spare_memory`].
+    pub spare_bytes: u64,
 }
 
 impl Gpu {
@@ -95,9 +97,17 @@ impl Gpu {
         self.context.capabilities
     }
 
+    /// Frees idle scratch, and the buffers that are kept for reuse: up to 16, from dropped vectors of 1 MiB or more.
+    pub fn free_spare_memory(&self) {
+        self.context.workspaces.clear();
+        self.context.spares.clear();
+    }
+
     /// What has been compiled and allocated so far.
     pub fn stats(&self) -> Stats {
+        self.context.workspaces.reclaim();
         Stats {
+            spare_bytes: self.context.spares.bytes(),
             kernels_compiled: self.context.pipelines.compiled(),
             kernels_cached: self.context.pipelines.cached(),
             scratch_bytes: self.context.workspaces.scratch_bytes(),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::element::{Element, layout};
 use crate::error::Result;
-use crate::exec::{Context, Storage};
+use crate::exec::{Contents, Context, Storage};
 use crate::gpu::Gpu;
 
 /// Elements on the GPU, with a length that is on the GPU too. The host knows only the capacity.
@@ -26,7 +26,7 @@ impl<T: Element> GpuVec<T> {
 
     /// A vector that is an error to read until something writes it.
     pub(crate) fn uncomputed(context: &Context, capacity: usize) -> Result<Self> {
-        Self::new(context, |element_bytes| Storage::allocate(context, element_bytes, capacity as u64))
+        Self::new(context, |element_bytes| Storage::allocate(context, element_bytes, capacity as u64, Contents::Any))
     }
 
     /// The most elements that it has room for now.
@@ -36,7 +36,9 @@ impl<T: Element> GpuVec<T> {
 
     /// The buffer that holds the elements now. A vector that grows gets a new one.
     pub fn buffer(&self) -> wgpu::Buffer {
-        self.storage.block().buffer
+        let block = self.storage.block();
+        block.claim.inspect(|claim| claim.share());
+        block.buffer
     }
 }
 
@@ -57,7 +59,8 @@ impl Gpu {
 
     /// A vector of `len` zeros.
     pub fn zeros<T: Element>(&self, len: usize) -> Result<GpuVec<T>> {
-        let vector = GpuVec::uncomputed(&self.context, len)?;
+        let allocate = |element_bytes| Storage::allocate(&self.context, element_bytes, len as u64, Contents::Zeros);
+        let vector = GpuVec::new(&self.context, allocate)?;
         vector.storage.set_len(&self.context, vector.storage.capacity());
         Ok(vector)
     }

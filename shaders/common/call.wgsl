@@ -1,7 +1,7 @@
 // What every kernel does first and last: find how many items it may touch, and report its outcome.
 //
-// The composer supplies `params`, `gate`, `source_len`, `paired_len`, `inherited`, `load_uniforms`
-// and `store_header_word`. The operation supplies `room_needed_up_front`.
+// The composer supplies `params`, `gate_is_open`, `source_len`, `paired_len`, `inherited`,
+// `load_uniforms` and `store_header_word`. The operation supplies `room_needed_up_front`.
 
 var<private> item_count: u32;
 
@@ -30,7 +30,7 @@ fn refusal() -> Header {
 }
 
 fn may_run() -> bool {
-    return gate.closed_by == 0u && status_of(refusal()) == OK;
+    return gate_is_open() & (status_of(refusal()) == OK);
 }
 
 // Browsers take a private variable for non-uniform, so code around barriers uses the returned count.
@@ -42,7 +42,7 @@ fn begin_call() -> u32 {
 }
 
 fn report_outcome(slot: u32, own_outcome: Header) {
-    if gate.closed_by != 0u {
+    if !gate_is_open() {
         return;
     }
     let outcome = first_failure(refusal(), own_outcome);
@@ -69,12 +69,16 @@ fn raise_fault(status: u32) {
 }
 
 // Dispatches are two-dimensional, because one dimension may end at 65,535 workgroups.
-fn flat_group(group_id: vec3<u32>) -> u32 {
-    return group_id.y * params.grid_width + group_id.x;
+struct Grid {
+    @builtin(workgroup_id) id: vec3<u32>,
+    @builtin(num_workgroups) extent: vec3<u32>,
 }
 
-// At least one, so that an empty input still reports.
+fn flat_group(grid: Grid) -> u32 {
+    return grid.id.y * grid.extent.x + grid.id.x;
+}
+
 fn tile_count(count: u32) -> u32 {
     let tile_items = LANES * ROUNDS * GRAIN;
-    return max((count + tile_items - 1u) / tile_items, 1u);
+    return (count + tile_items - 1u) / tile_items;
 }

@@ -1,14 +1,6 @@
-// The operator of filter, partition and emit: a count of outputs that saturates instead of wrapping.
+// The hooks that filter, partition and emit share. What they scan is a count of outputs.
 
 const STORES = true;
-
-fn identity() -> u32 {
-    return 0u;
-}
-
-fn combine(earlier: u32, later: u32) -> u32 {
-    return earlier + min(later, ~earlier);
-}
 
 fn room_needed_up_front() -> u32 {
     return 0u;

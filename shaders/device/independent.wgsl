@@ -3,9 +3,10 @@
 alias Cell = u32;
 
 @compute @workgroup_size(LANES)
-fn visit_all(@builtin(local_invocation_index) index: u32, @builtin(workgroup_id) group_id: vec3<u32>) {
-    let tile = flat_group(group_id);
-    if tile >= tile_count(begin_call()) {
+fn visit_all(@builtin(local_invocation_index) index: u32, grid: Grid) {
+    let tile = flat_group(grid);
+    // The first workgroup reports even if there are no items.
+    if tile >= max(tile_count(begin_call()), 1u) {
         return;
     }
     var runs: array<array<Source, GRAIN>, ROUNDS>;

@@ -12,18 +12,11 @@
 // under the 16-bit epoch of its call, which also saves clearing the cells between calls.
 alias Cell = atomic<u32>;
 
-var<workgroup> mailbox: atomic<u32>;
-
-fn post(tile: u32) {
-    atomicStore(&mailbox, tile);
-}
-
-fn broadcast() -> u32 {
-    return workgroupUniformLoad(&mailbox);
-}
-
-// Tiles go out in the order in which workgroups start, so an earlier tile has always been started.
-fn draw_tile(tiles: u32) -> u32 {
+// Where workgroups may start out of order, tickets make sure that every earlier tile has been started.
+fn draw_tile(group: u32, tiles: u32) -> u32 {
+    if TICKETS == 0u {
+        return group;
+    }
     if lane() == 0u {
         let ticket = atomicAdd(&scratch.head[TICKET_WORD], 1u);
         if ticket == tiles - 1u {
@@ -36,14 +29,17 @@ fn draw_tile(tiles: u32) -> u32 {
 
 fn publish(tile: u32, value: Acc) {
     var words = to_words(value);
+    var replaced: array<u32, PIECES>;
     for (var piece = 0u; piece < PIECES; piece++) { // unrolled
-        let bits = extractBits(words[piece / 2u], piece % 2u * 16u, 16u);
-        let old = atomicExchange(&scratch.cells[tile * ENTRY_CELLS + piece], params.epoch << 16u | bits);
-        if old >> 16u == params.epoch {
-            words[piece / 2u] = insertBits(words[piece / 2u], old, piece % 2u * 16u, 16u);
-        }
+        let cell = (params.epoch << 16u) | extractBits(words[piece / 2u], piece % 2u * 16u, 16u);
+        replaced[piece] = atomicExchange(&scratch.cells[tile * ENTRY_CELLS + piece], cell);
     }
     // An owner and its helper may both publish.
+    for (var piece = 0u; piece < PIECES; piece++) { // unrolled
+        if replaced[piece] >> 16u == params.epoch {
+            words[piece / 2u] = insertBits(words[piece / 2u], replaced[piece], piece % 2u * 16u, 16u);
+        }
+    }
     confirm(from_words(words), value);
 }
 
@@ -72,13 +68,12 @@ fn withholds(tile: u32) -> bool {
 }
 
 @compute @workgroup_size(LANES)
-fn single_pass(place: Place, @builtin(workgroup_id) group_id: vec3<u32>) {
-    take_place(place);
-    let tiles = tile_count(begin_call());
-    if flat_group(group_id) >= tiles {
+fn single_pass(place: Place, grid: Grid) {
+    let tiles = begin_tiles(place, flat_group(grid));
+    if flat_group(grid) >= tiles {
         return;
     }
-    let own = draw_tile(tiles);
+    let own = draw_tile(flat_group(grid), tiles);
 
     // Helping runs the very instructions that the owner would, so it gives the same bits and needs
     // no more registers. The mailbox holds `tile` unless a lane has given up on an earlier one.
@@ -87,12 +82,19 @@ fn single_pass(place: Place, @builtin(workgroup_id) group_id: vec3<u32>) {
     var crews: Scanned;
     var carry: Acc;
     loop {
+        if lane() == 0u {
+            post(tile);
+        }
         crews = scan_crews(load(tile));
         let position = tile % LANES;
         let closes_block = position == LANES - 1u;
         let publishes = lane() == LANES - 1u && !(tile == own && withholds(own));
         if publishes && !closes_block {
             publish(tile, crews.total);
+        }
+        // Later blocks wait for a closing tile, so it prepares last.
+        if tile == own && !closes_block {
+            prepare(own, crews);
         }
         if closes_block || (tile == own && (STORES || own == tiles - 1u)) {
             var entry = identity();
@@ -115,11 +117,13 @@ fn single_pass(place: Place, @builtin(workgroup_id) group_id: vec3<u32>) {
             break;
         }
         tile = own;
-        post(own);
         storageBarrier();
     }
 
-    store(own, combine(carry, crews.before));
+    if own % LANES == LANES - 1u {
+        prepare(own, crews);
+    }
+    store(own, carry, crews);
     if own == tiles - 1u && lane() == 0u {
         finish(combine(carry, crews.total));
     }

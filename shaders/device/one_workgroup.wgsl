@@ -4,9 +4,9 @@ alias Cell = u32;
 
 @compute @workgroup_size(LANES)
 fn sweep_all(place: Place) {
-    take_place(place);
-    let total = sweep(0u, tile_count(begin_call()), identity(), STORES);
-    if lane() == 0u {
+    let tiles = begin_tiles(place, 0u);
+    let total = sweep(0u, tiles, identity(), STORES);
+    if tiles > 0u && lane() == 0u {
         finish(total);
     }
 }

@@ -9,9 +9,8 @@ struct Chunking {
     chunks: u32,
 }
 
-fn split_into_chunks(count: u32) -> Chunking {
-    let tiles = tile_count(count);
-    let tiles_each = (tiles + MAX_CHUNKS - 1u) / MAX_CHUNKS;
+fn split_into_chunks(tiles: u32) -> Chunking {
+    let tiles_each = max((tiles + MAX_CHUNKS - 1u) / MAX_CHUNKS, 1u);
     return Chunking(tiles, tiles_each, (tiles + tiles_each - 1u) / tiles_each);
 }
 
@@ -30,10 +29,9 @@ fn total_of_chunks(chunks: u32) -> Acc {
 }
 
 @compute @workgroup_size(LANES)
-fn reduce_chunks(place: Place, @builtin(workgroup_id) group_id: vec3<u32>) {
-    take_place(place);
-    let chunking = split_into_chunks(begin_call());
-    let chunk = flat_group(group_id);
+fn reduce_chunks(place: Place, grid: Grid) {
+    let chunk = flat_group(grid);
+    let chunking = split_into_chunks(begin_tiles(place, chunk));
     if chunk >= chunking.chunks {
         return;
     }
@@ -45,14 +43,13 @@ fn reduce_chunks(place: Place, @builtin(workgroup_id) group_id: vec3<u32>) {
 
 // An operation that stores nothing dispatches this with one workgroup.
 @compute @workgroup_size(LANES)
-fn scan_chunks(place: Place, @builtin(workgroup_id) group_id: vec3<u32>) {
-    take_place(place);
-    let chunking = split_into_chunks(begin_call());
-    if flat_group(group_id) >= chunking.chunks {
+fn scan_chunks(place: Place, grid: Grid) {
+    let chunking = split_into_chunks(begin_tiles(place, flat_group(grid)));
+    if flat_group(grid) >= chunking.chunks {
         return;
     }
     // Last chunk first: what the first dispatch read last may still be in the cache.
-    let chunk = chunking.chunks - 1u - flat_group(group_id);
+    let chunk = chunking.chunks - 1u - flat_group(grid);
     let carry = total_of_chunks(chunk);
     let total = scratch.cells[chunk];
     if STORES {

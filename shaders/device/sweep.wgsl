@@ -6,7 +6,8 @@ fn sweep(first_tile: u32, end_tile: u32, carry: Acc, writes: bool) -> Acc {
     for (var tile = first_tile; tile < end_tile; tile++) {
         let crews = scan_crews(load(tile));
         if writes {
-            store(tile, combine(combine(carry, swept), crews.before));
+            prepare(tile, crews);
+            store(tile, combine(carry, swept), crews);
         }
         swept = combine(swept, crews.total);
     }

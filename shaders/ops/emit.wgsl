@@ -1,107 +1,156 @@
 // Variable output. The user's body runs once to count its values, and again to place them.
 //
-// A round's values pass through workgroup memory where they fit, so that the crew writes whole
-// cache lines. Larger rounds are written straight to the output.
+// A lane takes neighbouring items, so its values are neighbours too, and its second run can skip the
+// items that gave none. Values pass through a window in workgroup memory, from which the workgroup
+// writes whole cache lines.
 
 const COUNTING = 0u;
 const STAGING = 1u;
 const WRITING = 2u;
-const USES_STAGING = STAGING_PER_LANE > 0u;
+// In place of a number of windows: some lane alone has more values than a window holds.
+const UNSTAGED = ~0u;
 
-var<workgroup> staged: array<Output, STAGING_SLOTS>;
+var<workgroup> window: array<Output, WINDOW_SLOTS>;
 
-var<private> held: array<array<Source, GRAIN>, ROUNDS>;
-var<private> run_counts: array<u32, ROUNDS>;
+var<private> counts: array<array<u32, GRAIN>, ROUNDS>;
+// One bit for each item that gave a value.
+var<private> yielding: u32;
+// The number of values before the lane's in its crew, and the lane's own.
+var<private> in_crew_before: u32;
+var<private> lane_count: u32;
+
 // Known at every call of the body, so drivers keep only one branch of `accept` in each.
 var<private> mode: u32;
+// A value goes to `first_slot + cursor` while the cursor is below `slots`.
 var<private> cursor: u32;
-var<private> cursor_end: u32;
+var<private> first_slot: u32;
+var<private> slots: u32;
 
 fn accept(value: Output) {
-    if mode == STAGING && cursor < cursor_end {
-        staged[cursor] = value;
+    if mode == STAGING && cursor < slots {
+        window[first_slot + cursor] = value;
     }
-    if mode == WRITING && cursor < cursor_end {
-        write_output(cursor, value);
+    if mode == WRITING && cursor < slots {
+        write_output(first_slot + cursor, value);
     }
-    cursor++;
+    cursor = select(cursor, min(cursor, SATURATED - 1u), mode == COUNTING) + 1u;
 }
 
-fn run_body(source_value: Source, index: u32) {
-    if index < item_count {
-        body(item_of(source_value, index), index);
+// The composer calls this at the top of a loop that does nothing but emit. While counting, it is skipped.
+fn counts_ahead(turns: u32, values_each: u32) -> bool {
+    if mode == COUNTING {
+        cursor = combine(cursor, select(turns * values_each, SATURATED, turns > SATURATED / values_each));
     }
+    return mode == COUNTING;
+}
+
+fn first_run(tile: u32) -> u32 {
+    return (tile * LANES + lane()) * ROUNDS;
 }
 
 fn load(tile: u32) -> u32 {
-    held = read_tile(tile);
+    let sources = read_runs(tile, first_run(tile), 1u);
     mode = COUNTING;
-    var lane_count = 0u;
     for (var r = 0u; r < ROUNDS; r++) { // unrolled
-        var count = 0u;
         for (var k = 0u; k < GRAIN; k++) { // unrolled
+            let index = index_of(first_run(tile) + r, k);
             cursor = 0u;
-            run_body(held[r][k], run_of(tile, r) * GRAIN + k);
-            count = combine(count, cursor);
+            body(item_of(sources[r][k], index), index);
+            counts[r][k] = cursor;
         }
-        run_counts[r] = count;
-        lane_count = combine(lane_count, count);
     }
-    return crew_scan(lane_count).total;
-}
-
-// Puts a run's values at `first` and on, in the memory that `mode` names. They begin at `start` in the output.
-fn place_run(run: u32, sources: array<Source, GRAIN>, count: u32, first: u32, start: u32) {
-    cursor = first;
-    cursor_end = first + count;
-    var starts: array<u32, GRAIN>;
-    for (var k = 0u; k < GRAIN; k++) { // unrolled
-        starts[k] = start + (cursor - first);
-        run_body(sources[k], run * GRAIN + k);
-    }
-    confirm(cursor_end, cursor);
-    store_starts(run, starts);
-}
-
-fn store(tile: u32, before: u32) {
-    let crew_slots = STAGING_PER_LANE * crew_width();
-    let first_slot = crew * crew_slots;
-    var round_start = before;
-    var run_starts: array<u32, ROUNDS>;
-    var unplaced_rounds = 0u;
-
-    mode = STAGING;
-    for (var r = 0u; r < ROUNDS; r++) { // unrolled
-        let runs = crew_scan(run_counts[r]);
-        let round_end = combine(round_start, runs.total);
-        let fits_output = round_end <= params.capacities[0];
-        let stages = USES_STAGING && fits_output && runs.total <= crew_slots;
-        run_starts[r] = round_start + runs.before;
-        unplaced_rounds |= u32(fits_output && !stages) << r;
-        if USES_STAGING {
-            if stages {
-                place_run(run_of(tile, r), held[r], run_counts[r], first_slot + runs.before, run_starts[r]);
-            }
-            workgroupBarrier();
-            for (var slot = rank; slot < select(0u, runs.total, stages); slot += crew_width()) {
-                write_output(round_start + slot, staged[first_slot + slot]);
-            }
-            workgroupBarrier();
-        }
-        round_start = round_end;
-    }
-
-    // A real loop, to spare the driver another copy of the body for each round.
-    mode = WRITING;
-    for (; unplaced_rounds != 0u; unplaced_rounds &= unplaced_rounds - 1u) {
-        let turn = firstTrailingBit(unplaced_rounds);
-        // Indexing by `turn` would move both arrays from registers to memory.
-        var start = 0u;
-        var count = 0u;
+    if present != ALL_PRESENT {
         for (var r = 0u; r < ROUNDS; r++) { // unrolled
-            start = select(start, run_starts[r], r == turn);
-            count = select(count, run_counts[r], r == turn);
+            for (var k = 0u; k < GRAIN; k++) { // unrolled
+                counts[r][k] *= u32(has_bit(present, r * GRAIN + k));
+            }
         }
-        place_run(run_of(tile, turn), read_source_run(run_of(tile, turn)), count, start, start);
+    }
+    yielding = 0u;
+    lane_count = 0u;
+    for (var r = 0u; r < ROUNDS; r++) { // unrolled
+        for (var k = 0u; k < GRAIN; k++) { // unrolled
+            yielding += min(counts[r][k], 1u) << (r * GRAIN + k);
+            lane_count = combine(lane_count, counts[r][k]);
+        }
+    }
+    let lanes = crew_scan(lane_count);
+    in_crew_before = lanes.before;
+    return lanes.total;
+}
+
+// Runs the lane's items again. Their first `skipped` values are dropped, and so are those past `slots`.
+fn place(tile: u32, skipped: u32) {
+    cursor = 0u - skipped;
+    for (var left = yielding; left != 0u; left &= left - 1u) {
+        let index = first_run(tile) * GRAIN + firstTrailingBit(left);
+        body(item_of(read_source(index), index), index);
+    }
+    confirm(lane_count, cursor + skipped);
+}
+
+// Fills the lane's share of the window that begins `window_start` values into the tile.
+fn stage(tile: u32, crews: Scanned, window_start: u32) {
+    let lane_start = combine(crews.before, in_crew_before);
+    let start = max(lane_start, window_start);
+    let end = min(combine(lane_start, lane_count), window_start + WINDOW_VALUES);
+    if start < end && lane_count <= WINDOW_VALUES {
+        mode = STAGING;
+        first_slot = start - window_start;
+        slots = end - start;
+        place(tile, start - lane_start);
+    }
+}
+
+fn prepare(tile: u32, crews: Scanned) {
+    if WINDOW_VALUES > 0u {
+        stage(tile, crews, 0u);
+    }
+}
+
+// The same for every lane. It also waits for the first window to be filled.
+fn count_windows(values: u32) -> u32 {
+    if WINDOW_VALUES == 0u {
+        return UNSTAGED;
+    }
+    if lane() == 0u {
+        post((values + WINDOW_VALUES - 1u) / max(WINDOW_VALUES, 1u));
+    }
+    let windows = broadcast();
+    if windows <= 1u {
+        return windows;
+    }
+    if lane_count > WINDOW_VALUES {
+        post(UNSTAGED);
+    }
+    return broadcast();
+}
+
+fn store(tile: u32, carry: u32, crews: Scanned) {
+    let fits = combine(carry, crews.total) <= params.capacities[0];
+    let lane_start = carry + crews.before + in_crew_before;
+    if fits {
+        store_offsets(first_run(tile), lane_start);
+    }
+    let windows = count_windows(select(0u, crews.total, fits));
+    if windows == UNSTAGED {
+        if fits {
+            mode = WRITING;
+            first_slot = lane_start;
+            slots = lane_count;
+            place(tile, 0u);
+        }
+        return;
+    }
+    for (var number = 0u; number < windows; number++) {
+        let window_start = number * WINDOW_VALUES;
+        if number > 0u {
+            workgroupBarrier();
+            stage(tile, crews, window_start);
+            workgroupBarrier();
+        }
+        for (var slot = lane(); slot < min(crews.total - window_start, WINDOW_VALUES); slot += LANES) {
+            write_output(carry + window_start + slot, window[slot]);
+        }
     }
 }

@@ -5,9 +5,17 @@ fn offsets_fit() -> bool {
 }
 
 // A partly filled run writes the last offset too, as two lanes may not write parts of one vector.
-fn store_starts(run: u32, starts: array<u32, GRAIN>) {
-    if run * GRAIN < item_count && offsets_fit() {
-        write_offsets_run(run, starts, item_count + 1u);
+fn store_offsets(lane_run: u32, lane_start: u32) {
+    var start = lane_start;
+    for (var r = 0u; r < ROUNDS; r++) { // unrolled
+        var starts: array<u32, GRAIN>;
+        for (var k = 0u; k < GRAIN; k++) { // unrolled
+            starts[k] = start;
+            start += counts[r][k];
+        }
+        if (lane_run + r) * GRAIN < item_count && offsets_fit() {
+            write_offsets_run(lane_run + r, starts, item_count + 1u);
+        }
     }
 }
 

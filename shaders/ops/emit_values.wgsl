@@ -1,6 +1,6 @@
 // Emit, for callers who want the values alone.
 
-fn store_starts(run: u32, starts: array<u32, GRAIN>) {}
+fn store_offsets(lane_run: u32, lane_start: u32) {}
 
 fn finish(total: u32) {
     report(0u, total);

@@ -1,19 +1,33 @@
-// The `load` hook of scan and reduce: combines a crew's items in order.
+// The hooks that scan and reduce share: combine a crew's items in order.
 
 // Each item's prefix within its crew's stretch. Drivers drop it where nothing is stored.
 var<private> prefixes: array<array<Acc, GRAIN>, ROUNDS>;
 
 fn load(tile: u32) -> Acc {
-    let sources = read_tile(tile);
+    let sources = read_runs(tile, striped_run(tile, 0u), crew_width());
+    var operands: array<array<Acc, GRAIN>, ROUNDS>;
+    for (var r = 0u; r < ROUNDS; r++) { // unrolled
+        for (var k = 0u; k < GRAIN; k++) { // unrolled
+            let index = index_of(striped_run(tile, r), k);
+            operands[r][k] = operand_of(item_of(sources[r][k], index), index);
+        }
+    }
+    if present != ALL_PRESENT {
+        for (var r = 0u; r < ROUNDS; r++) { // unrolled
+            for (var k = 0u; k < GRAIN; k++) { // unrolled
+                if !has_bit(present, r * GRAIN + k) {
+                    operands[r][k] = identity();
+                }
+            }
+        }
+    }
+
     var stretch = identity();
     for (var r = 0u; r < ROUNDS; r++) { // unrolled
         var run = identity();
         for (var k = 0u; k < GRAIN; k++) { // unrolled
-            let index = run_of(tile, r) * GRAIN + k;
             prefixes[r][k] = run;
-            if index < item_count {
-                run = combine(run, operand_of(item_of(sources[r][k], index), index));
-            }
+            run = combine(run, operands[r][k]);
             if !EXCLUSIVE {
                 prefixes[r][k] = run;
             }
@@ -27,6 +41,8 @@ fn load(tile: u32) -> Acc {
     }
     return stretch;
 }
+
+fn prepare(tile: u32, crews: Scanned) {}
 
 // Two totals of the same floats may round differently, and no position depends on them.
 fn confirm(first: Acc, second: Acc) {}

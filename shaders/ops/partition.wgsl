@@ -8,5 +8,6 @@ fn reject(index: u32, kept_before: u32, item: Item) {
 
 fn finish(kept: u32) {
     report(0u, kept);
-    report(1u, item_count - kept);
+    // Tiles take every item for rejected once the first output is full.
+    report_outcome(1u, first_failure(room_for(0u, kept), room_for(1u, item_count - kept)));
 }

@@ -7,7 +7,7 @@ fn room_needed_up_front() -> u32 {
     return 1u;
 }
 
-fn store(tile: u32, before: Acc) {}
+fn store(tile: u32, carry: Acc, crews: Scanned) {}
 
 fn finish(total: Acc) {
     if may_run() {

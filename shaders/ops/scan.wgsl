@@ -6,13 +6,14 @@ fn room_needed_up_front() -> u32 {
     return source_len();
 }
 
-fn store(tile: u32, before: Acc) {
+fn store(tile: u32, carry: Acc, crews: Scanned) {
+    let before = combine(carry, crews.before);
     for (var r = 0u; r < ROUNDS; r++) { // unrolled
         var results: array<Acc, GRAIN>;
         for (var k = 0u; k < GRAIN; k++) { // unrolled
             results[k] = combine(before, prefixes[r][k]);
         }
-        write_output_run(run_of(tile, r), results, item_count);
+        write_output_run(striped_run(tile, r), results, item_count);
     }
 }
 

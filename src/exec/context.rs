@@ -8,6 +8,7 @@ use lru::LruCache;
 use parking_lot::Mutex;
 
 use super::pipelines::Pipelines;
+use super::spare::Spares;
 use super::workspace::Pool;
 use crate::error::{Error, Result};
 use crate::plan::{Capabilities, MAX_LEN};
@@ -23,6 +24,7 @@ pub(crate) struct Context {
     pub target: Target,
     pub pipelines: Pipelines,
     pub workspaces: Pool,
+    pub spares: Spares,
     /// The capacity that an output was grown to, by call site and number of items.
     pub grown_capacities: Mutex<LruCache<(u32, u32), u32>>,
 }
@@ -38,6 +40,7 @@ impl Context {
             target: Target { features: device.features(), browser },
             pipelines: Pipelines::new(),
             workspaces: Pool::default(),
+            spares: Spares::default(),
             grown_capacities: Mutex::new(LruCache::new(REMEMBERED_SIZES)),
         }
     }

@@ -76,6 +76,7 @@ impl<'a> Encoder<'a> {
             plan,
             padded: source.iter().chain(&outputs).all(|block| block.bound_bytes % 16 == 0),
             binds_header: sets_one_header && has_spare_binding && !self.watched,
+            watched: self.watched,
         };
         let program = context.pipelines.get(context, call.stage.operation, kernel, variant)?;
 
@@ -85,12 +86,12 @@ impl<'a> Encoder<'a> {
         let params = Params {
             capacities: [0, 1].map(|slot| outputs.get(slot).map_or(0, |block| block.capacity)),
             range_len: if let Items::Range(len) = call.items { len } else { 0 },
-            grid_width: grid.0,
             stage: call.stage_number,
             serial: next_serial(),
             epoch,
-            unused: 0,
+            unused: [0; 2],
         };
+        workspace.claims.extend(source.iter().chain(&outputs).chain(&named).filter_map(|block| block.claim.clone()));
         let params_slot = workspace.parameter(context, bytemuck::bytes_of(&params))?;
         let uniforms_slot =
             (!call.uniforms.is_empty()).then(|| workspace.parameter(context, &call.uniforms)).transpose()?;

@@ -1,16 +1,25 @@
 //! The buffers behind a vector, whatever its element type.
 
 use std::num::NonZeroU64;
+use std::sync::Arc;
 
 use parking_lot::Mutex;
 use wgpu::BufferUsages;
 
 use super::context::Context;
+use super::spare::Claim;
 use super::status::HOST_SERIAL;
 use crate::error::{Error, Result};
 use crate::wgsl::records::Header;
 
 const USAGE: BufferUsages = BufferUsages::STORAGE.union(BufferUsages::COPY_SRC).union(BufferUsages::COPY_DST);
+
+/// What a new buffer must hold.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Contents {
+    Zeros,
+    Any,
+}
 
 /// A buffer of elements.
 #[derive(Clone, Debug)]
@@ -19,14 +28,20 @@ pub(crate) struct Block {
     pub capacity: u32,
     /// How much of the buffer kernels see.
     pub bound_bytes: u64,
+    pub claim: Option<Arc<Claim>>,
 }
 
 impl Block {
-    fn allocate(context: &Context, element_bytes: u32, capacity: u64) -> Result<Self> {
+    fn allocate(context: &Context, element_bytes: u32, capacity: u64, contents: Contents) -> Result<Self> {
         let capacity = check_fits(context, element_bytes, capacity)?;
         // A binding holds at least one element, and kernels read whole `vec4`s.
         let bound_bytes = (u64::from(capacity.max(1)) * u64::from(element_bytes)).next_multiple_of(16);
-        Ok(Self { buffer: context.buffer("wgpu-ragged elements", bound_bytes, USAGE)?, capacity, bound_bytes })
+        context.workspaces.reclaim();
+        let buffer = match context.spares.take(bound_bytes).filter(|_| contents == Contents::Any) {
+            Some(spare) => spare,
+            None => context.buffer("wgpu-ragged elements", bound_bytes, USAGE)?,
+        };
+        Ok(Self { claim: context.spares.claim(&buffer), buffer, capacity, bound_bytes })
     }
 
     pub fn binding(&self) -> wgpu::BufferBinding<'_> {
@@ -62,8 +77,8 @@ impl Storage {
     }
 
     /// Storage whose header says "not computed" until something writes it.
-    pub fn allocate(context: &Context, element_bytes: u32, capacity: u64) -> Result<Self> {
-        Self::new(context, element_bytes, Block::allocate(context, element_bytes, capacity)?, true)
+    pub fn allocate(context: &Context, element_bytes: u32, capacity: u64, contents: Contents) -> Result<Self> {
+        Self::new(context, element_bytes, Block::allocate(context, element_bytes, capacity, contents)?, true)
     }
 
     pub fn wrap(context: &Context, element_bytes: u32, buffer: &wgpu::Buffer, len: u64) -> Result<Self> {
@@ -74,7 +89,7 @@ impl Storage {
         }
         let bound_bytes = (buffer.size() / 4 * 4).min(context.capabilities.binding_bytes);
         let capacity = (bound_bytes / u64::from(element_bytes)).min(context.max_elements(element_bytes).into()) as u32;
-        let block = Block { buffer: buffer.clone(), capacity, bound_bytes };
+        let block = Block { buffer: buffer.clone(), capacity, bound_bytes, claim: None };
         block.require(BufferUsages::STORAGE, "wrapping")?;
         let storage = Self::new(context, element_bytes, block, false)?;
         storage.set_len(context, len);
@@ -102,7 +117,7 @@ impl Storage {
             let needed = capacity * u64::from(self.element_bytes);
             return Err(Error::BufferTooSmall { bytes: block.buffer.size(), needed });
         }
-        *block = Block::allocate(context, self.element_bytes, capacity)?;
+        *block = Block::allocate(context, self.element_bytes, capacity, Contents::Any)?;
         Ok(())
     }
 

@@ -11,6 +11,7 @@ use parking_lot::Mutex;
 use wgpu::BufferUsages;
 
 use super::context::Context;
+use super::spare::Claim;
 use crate::error::Result;
 use crate::wgsl::records::{Gate, HEAD_WORDS};
 
@@ -34,6 +35,8 @@ impl Slot {
 
 pub(super) struct Workspace {
     pub gate: wgpu::Buffer,
+    /// Keeps the recording's buffers from being reused before it has run.
+    pub claims: Vec<Arc<Claim>>,
     pages: Vec<wgpu::Buffer>,
     /// What the pages are to hold, end to end.
     parameters: Vec<u8>,
@@ -60,6 +63,7 @@ impl Workspace {
         let gate = context.buffer("wgpu-ragged gate", size_of::<Gate>() as u64, usage)?;
         Ok(Self {
             gate,
+            claims: Vec::new(),
             pages: Vec::new(),
             parameters: Vec::new(),
             plain_scratch: None,
@@ -119,15 +123,27 @@ pub(crate) struct Pool {
 }
 
 impl Pool {
-    pub(super) fn borrow(&self, context: &Context) -> Result<Workspace> {
+    /// Takes back the workspaces of recordings that have run or were dropped.
+    pub fn reclaim(&self) {
         let mut idle = self.idle.lock();
-        for lent in self.lent.lock().extract_if(.., |lent| Arc::strong_count(&lent.ran) == 1) {
+        for mut lent in self.lent.lock().extract_if(.., |lent| Arc::strong_count(&lent.ran) == 1) {
+            lent.workspace.claims.clear();
             // A recording that never ran may have held a clear that its workspace counts on.
             if lent.ran.load(Ordering::Acquire) && idle.len() < MAX_IDLE_WORKSPACES {
                 idle.push(lent.workspace);
             }
         }
-        idle.pop().map_or_else(|| Workspace::new(context), Ok)
+    }
+
+    pub fn clear(&self) {
+        self.reclaim();
+        self.idle.lock().clear();
+    }
+
+    pub(super) fn borrow(&self, context: &Context) -> Result<Workspace> {
+        self.reclaim();
+        let idle = self.idle.lock().pop();
+        idle.map_or_else(|| Workspace::new(context), Ok)
     }
 
     /// Uploads the workspace's parameters, and takes it back once `encoder` has run.

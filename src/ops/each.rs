@@ -53,6 +53,7 @@ impl<'r, 'a, T: Element> Each<'r, 'a, T> {
             named: Vec::new(),
             uniforms: Vec::new(),
             parts: Vec::new(),
+            tallied: None,
         };
         let draft = Draft {
             location: Location::caller(),
@@ -145,6 +146,11 @@ impl<'r, 'a, T> Each<'r, 'a, T> {
 
     pub(super) fn with(mut self, parts: impl IntoIterator<Item = Part>) -> Self {
         self.draft.kernel.parts.extend(parts);
+        self
+    }
+
+    pub(super) fn tallying(mut self, function: &'static str) -> Self {
+        self.draft.kernel.tallied = Some(function);
         self
     }
 

@@ -50,12 +50,13 @@ impl<'r, 'a, T: Element> Each<'r, 'a, T> {
     fn emission(self, body: Snippet, hooks: Part) -> Result<Operation<'r, 'a>> {
         let parts = [
             shader_file!("common/counting.wgsl"),
+            shader_file!("monoids/saturating_sum.wgsl"),
             shader_file!("ops/emit.wgsl"),
             hooks,
             Part::library("fn $emit(value: Output) { accept(value); }"),
             Part::Function { signature: "fn body($x: Item, $i: u32)", body },
         ];
-        self.with(parts).operation::<u32>("emit", Work::Emit)
+        self.with(parts).tallying("emit").operation::<u32>("emit", Work::Emit)
     }
 
     fn record_values<U: Element>(self, body: Snippet, output: Option<&GpuVec<U>>) -> Result<GpuVec<U>> {

@@ -65,7 +65,8 @@ impl<'r, 'a, T: Element> Each<'r, 'a, T> {
     }
 
     fn selection(self, name: &'static str, hooks: Part) -> Result<Operation<'r, 'a>> {
-        self.with([shader_file!("common/counting.wgsl"), shader_file!("ops/select.wgsl"), hooks])
+        self.with([shader_file!("common/counting.wgsl"), shader_file!("monoids/sum.wgsl")])
+            .with([shader_file!("ops/select.wgsl"), hooks])
             .operation::<u32>(name, Work::Select)
     }
 

@@ -7,6 +7,8 @@ pub struct Capabilities {
     pub subgroup_widths: Option<(u32, u32)>,
     /// Whether subgroups and the look-back are known to be right here, and so are chosen by default.
     pub trusted: bool,
+    /// Whether workgroups are known to start in the order of their numbers. Only speed depends on it.
+    pub starts_in_order: bool,
     /// Whether the device is a CPU, where compiling an unrolled kernel costs more than it saves.
     pub software: bool,
     /// The most threads in a workgroup.
@@ -17,8 +19,9 @@ pub struct Capabilities {
     pub binding_bytes: u64,
 }
 
+const NVIDIA: u32 = 0x10de;
 /// PCI vendors whose Vulkan drivers take the fast path: NVIDIA, AMD, Intel and Mesa.
-const DESKTOP_VENDORS: [u32; 4] = [0x10de, 0x1002, 0x8086, 0x10005];
+const DESKTOP_VENDORS: [u32; 4] = [NVIDIA, 0x1002, 0x8086, 0x10005];
 
 impl Capabilities {
     /// Reads them from a device, whose limits may be lower than its adapter's.
@@ -28,6 +31,7 @@ impl Capabilities {
         Self {
             subgroup_widths: has_subgroups.then_some((info.subgroup_min_size, info.subgroup_max_size)),
             trusted: info.backend == wgpu::Backend::Vulkan && DESKTOP_VENDORS.contains(&info.vendor),
+            starts_in_order: info.vendor == NVIDIA,
             software: info.device_type == wgpu::DeviceType::Cpu,
             max_lanes: limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x),
             workgroup_bytes: limits.max_compute_workgroup_storage_size,

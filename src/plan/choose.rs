@@ -18,7 +18,7 @@ pub fn plan(device: &Capabilities, job: &Job, force: &Force) -> Result<Plan> {
     let step = scans.then(|| force.step.unwrap_or(best_step));
     let best_carry = if job.items <= tuning::ONE_WORKGROUP_ITEMS {
         Carry::OneWorkgroup
-    } else if is_fast && !job.in_place && job.work != Work::Reduce {
+    } else if is_fast && !job.in_place && (job.work != Work::Reduce || job.items <= tuning::LOOK_BACK_REDUCE_ITEMS) {
         Carry::LookBack
     } else {
         Carry::ReduceThenScan
@@ -34,14 +34,17 @@ pub fn plan(device: &Capabilities, job: &Job, force: &Force) -> Result<Plan> {
     require(carry != Some(Carry::LookBack) || !job.in_place, "the look-back cannot work in place")?;
 
     let Shape { lanes, rounds, grain } = fitted_shape(device, job, step);
-    let stages = job.work == Work::Emit && step == Some(Step::Subgroups);
+    let lanes = force.lanes.unwrap_or(lanes);
+    let stages = job.work == Work::Emit && job.output_bytes <= tuning::MAX_STAGED_BYTES;
+    let window = if stages { tuning::WINDOW_BYTES_PER_LANE.saturating_mul(lanes) / job.output_bytes.max(4) } else { 0 };
     let mut plan = Plan {
         step,
         carry,
-        lanes: force.lanes.unwrap_or(lanes),
+        lanes,
         rounds: force.rounds.unwrap_or(rounds),
         grain: force.grain.unwrap_or(grain),
-        staging: if stages { force.staging.unwrap_or(tuning::STAGING_BYTES / job.output_bytes.max(4)) } else { 0 },
+        window: force.window.unwrap_or(window),
+        tickets: force.tickets.unwrap_or(!device.starts_in_order),
         max_chunks: force.max_chunks.unwrap_or(tuning::MAX_CHUNKS),
         polls: force.polls.unwrap_or(tuning::POLLS),
         stall_every: force.stall_every.unwrap_or(0),
@@ -75,17 +78,17 @@ fn fitted_shape(device: &Capabilities, job: &Job, step: Option<Step>) -> Shape {
     let items = 1 << by_registers.min(by_code).min(by_device).max(1).ilog2();
     // A run is at most one 16-byte access.
     let grain = tuned.grain.min(items).min(1 << (16 / job.item_bytes.max(1)).max(1).ilog2());
-    Shape { lanes: tuned.lanes.min(1 << device.max_lanes.max(1).ilog2()), rounds: items / grain, grain }
+    let lanes = if items < tuned.rounds * tuned.grain { tuning::CUT_TILE_LANES } else { tuned.lanes };
+    Shape { lanes: lanes.min(1 << device.max_lanes.max(1).ilog2()), rounds: items / grain, grain }
 }
 
 /// Each workgroup variable counts as a multiple of 16 bytes.
 fn workgroup_bytes(plan: &Plan, job: &Job) -> u64 {
     let array = |len: u64, bytes: u32| (len.max(1) * u64::from(bytes)).next_multiple_of(16);
     let totals = if plan.step.is_some() { array(plan.max_crews().into(), job.acc_bytes) } else { 0 };
-    let staged_values = u64::from(plan.staging) * u64::from(plan.lanes);
-    let staging = if job.work == Work::Emit { array(staged_values, job.output_bytes) } else { 0 };
-    let mailbox = if plan.carry == Some(Carry::LookBack) { 16 } else { 0 };
-    totals + staging + mailbox
+    let window = if job.work == Work::Emit { array(plan.window.into(), job.output_bytes) } else { 0 };
+    let mailbox = 16;
+    totals + window + mailbox
 }
 
 fn check_shape(device: &Capabilities, job: &Job, plan: &Plan) -> Result<()> {

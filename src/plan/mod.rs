@@ -86,8 +86,10 @@ pub struct Force {
     pub rounds: Option<u32>,
     /// See [`Plan::grain`].
     pub grain: Option<u32>,
-    /// See [`Plan::staging`].
-    pub staging: Option<u32>,
+    /// See [`Plan::window`].
+    pub window: Option<u32>,
+    /// See [`Plan::tickets`].
+    pub tickets: Option<bool>,
     /// See [`Plan::max_chunks`].
     pub max_chunks: Option<u32>,
     /// See [`Plan::polls`].
@@ -117,8 +119,10 @@ pub struct Plan {
     pub rounds: u32,
     /// Neighbouring items in a run: 1, 2 or 4.
     pub grain: u32,
-    /// For emit, the values that a lane can stage in workgroup memory in each round.
-    pub staging: u32,
+    /// For emit, the values that pass through workgroup memory at a time. With none, lanes write directly.
+    pub window: u32,
+    /// For the look-back, whether workgroups draw their tiles from a counter instead of going by their number.
+    pub tickets: bool,
     /// For reduce-then-scan, the most workgroups.
     pub max_chunks: u32,
     /// For the look-back, how often to ask for a tile's total before computing it.
@@ -156,9 +160,10 @@ impl Plan {
         u64::from(self.workgroups(job.items)) * u64::from(each)
     }
 
-    /// Each tile's entry has a 32-byte sector to itself, so that polling one does not delay the next.
+    /// Where tiles are large enough to afford it, each one's entry has a 128-byte cache line to itself,
+    /// so that polling one does not delay the next.
     pub(crate) fn entry_cells(&self) -> u32 {
-        (2 * self.words).next_multiple_of(8)
+        (2 * self.words).max(self.tile_items() / 64).next_power_of_two().min(32)
     }
 
     pub(crate) fn max_crews(&self) -> u32 {

@@ -11,13 +11,19 @@ pub(super) struct Shape {
 }
 
 /// Up to this many items, one workgroup takes them all.
-pub(super) const ONE_WORKGROUP_ITEMS: u32 = 4096;
+pub(super) const ONE_WORKGROUP_ITEMS: u32 = 2048;
 /// Up to this many items, tiles are small, so that there are enough of them to fill the device.
 pub(super) const SMALL_TILE_ITEMS: u32 = 1 << 19;
+/// Up to this many items, a reduce gains from being one dispatch.
+pub(super) const LOOK_BACK_REDUCE_ITEMS: u32 = 1 << 23;
+/// Lanes for tiles that had to be cut down. A look-back's blocks are as long, and each waits for the last.
+pub(super) const CUT_TILE_LANES: u32 = 256;
 pub(super) const MAX_CHUNKS: u32 = 2048;
 pub(super) const POLLS: u32 = 256;
-/// The bytes in which each lane of an emit stages a round's values.
-pub(super) const STAGING_BYTES: u32 = 24;
+/// Emit's window, for each lane. Windows for 1,024 lanes fit in the 48 KiB of an NVIDIA multiprocessor.
+pub(super) const WINDOW_BYTES_PER_LANE: u32 = 46;
+/// Larger values fill whole memory sectors without a window.
+pub(super) const MAX_STAGED_BYTES: u32 = 16;
 /// Tokens of user code times the copies of it in a kernel. More make drivers slow to compile.
 pub(super) const UNROLLED_TOKENS: usize = 4096;
 /// The items that a lane takes on a CPU.
@@ -36,8 +42,8 @@ pub(super) fn shapes(work: Work, step: Option<Step>) -> [Shape; 2] {
         (Work::ForEach, _) => [shape(256, 1, 1), shape(256, 1, 1)],
         (Work::Scan | Work::Reduce, Some(Step::Subgroups)) => [shape(256, 2, 4), shape(256, 8, 4)],
         (Work::Select, Some(Step::Subgroups)) => [shape(256, 8, 1), shape(256, 32, 1)],
-        (Work::Emit, Some(Step::Subgroups)) => [shape(256, 1, 4), shape(256, 8, 4)],
-        (Work::Scan | Work::Select | Work::Emit, _) => [shape(256, 2, 4), shape(256, 2, 4)],
-        (Work::Reduce, _) => [shape(256, 2, 4), shape(256, 4, 4)],
+        (Work::Emit, Some(Step::Subgroups)) => [shape(256, 1, 4), shape(128, 4, 4)],
+        (Work::Scan | Work::Select, _) => [shape(256, 2, 4), shape(256, 2, 4)],
+        (Work::Reduce | Work::Emit, _) => [shape(256, 2, 4), shape(256, 4, 4)],
     }
 }

@@ -31,6 +31,7 @@ impl Buffer<'_> {
         let element = format!("{}[{index}]", self.name);
         match self.unpadded_vec3() {
             Some(_) => format!("{}({element}[0], {element}[1], {element}[2])", self.ty),
+            None if self.packed => format!("{}[{index} / 4u][{index} % 4u]", self.name),
             None => element,
         }
     }
@@ -44,13 +45,9 @@ impl Buffer<'_> {
         }
     }
 
-    /// Declares `read_source_run`.
-    pub fn source_reader(&self, grain: u32) -> String {
-        if self.packed {
-            let body = format!("let four = {}[run]; return array(four.x, four.y, four.z, four.w);", self.name);
-            return format!("fn read_source_run(run: u32) -> array<Source, GRAIN> {{ {body} }}");
-        }
-        run_reader(grain, |index| self.read(index))
+    pub fn source_readers(&self, grain: u32) -> String {
+        let whole_run = format!("let four = {}[run]; return array(four.x, four.y, four.z, four.w);", self.name);
+        source_readers(grain, &self.read("index"), self.packed.then_some(whole_run))
     }
 
     /// Declares `write_NAME`, and `write_NAME_run`, which stops at `end`.
@@ -90,8 +87,14 @@ fn write_{name}_run(run: u32, values: array<{ty:#}, GRAIN>, end: u32) {{ {run} }
     }
 }
 
-/// Declares `read_source_run`, given the expression for the element at an index.
-pub(super) fn run_reader(grain: u32, element: impl Fn(&str) -> String) -> String {
-    let elements: Vec<_> = (0..grain).map(|k| element(&format!("run * GRAIN + {k}u"))).collect();
-    format!("fn read_source_run(run: u32) -> array<Source, GRAIN> {{ return array({}); }}", elements.join(", "))
+/// Declares `read_source` from the expression for the element at `index`, and `read_source_run`.
+pub(super) fn source_readers(grain: u32, element: &str, whole_run: Option<String>) -> String {
+    let run = whole_run.unwrap_or_else(|| {
+        let elements: Vec<_> = (0..grain).map(|k| format!("read_source(run * GRAIN + {k}u)")).collect();
+        format!("return array({});", elements.join(", "))
+    });
+    format!(
+        "fn read_source(index: u32) -> Source {{ return {element}; }}
+fn read_source_run(run: u32) -> array<Source, GRAIN> {{ {run} }}"
+    )
 }

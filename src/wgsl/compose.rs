@@ -7,7 +7,7 @@ use super::kernel::{Access, Kernel, Part, Variant, shader_file};
 use super::source::{PREFIX, Source};
 use super::unroll::unroll;
 use super::validate::{check_only_written, validate};
-use super::{loops, names, records, types};
+use super::{loops, names, records, tally, types};
 use crate::error::{Error, Result};
 use crate::plan::{Carry, Plan, Step};
 
@@ -51,7 +51,7 @@ fn plan_files(plan: &Plan) -> Vec<Part> {
 
 /// The sizes of workgroups and of their arrays.
 fn overrides(plan: &Plan) -> [(&'static str, u32); 3] {
-    [("LANES", plan.lanes), ("CREW_SLOTS", plan.max_crews()), ("STAGING_SLOTS", (plan.staging * plan.lanes).max(1))]
+    [("LANES", plan.lanes), ("CREW_SLOTS", plan.max_crews()), ("WINDOW_SLOTS", plan.window.max(1))]
 }
 
 fn constants(kernel: &Kernel, plan: &Plan) -> Vec<(&'static str, u32)> {
@@ -71,7 +71,8 @@ fn constants(kernel: &Kernel, plan: &Plan) -> Vec<(&'static str, u32)> {
         ("MAX_CHUNKS", plan.max_chunks),
         ("POLLS", plan.polls),
         ("STALL_EVERY", plan.stall_every),
-        ("STAGING_PER_LANE", plan.staging),
+        ("TICKETS", plan.tickets.into()),
+        ("WINDOW_VALUES", plan.window),
     ]
 }
 
@@ -160,7 +161,9 @@ pub(crate) fn compose(kernel: &Kernel, variant: &Variant, target: Target) -> Res
         entry_points: module.entry_points.iter().map(|entry| entry.name.clone()).collect(),
         overrides: overrides.map(|(name, value)| (format!("{PREFIX}{name}"), f64::from(value))).collect(),
         loops_end: loops::all_users_loops_end(&module, &|offset| joined.is_users(offset)),
-        text: joined.text,
+        text: kernel
+            .tallied
+            .map_or_else(|| joined.text.clone(), |name| tally::with_shortcuts(&joined, &module, &info, name)),
     })
 }
 

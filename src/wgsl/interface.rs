@@ -1,6 +1,6 @@
 //! A kernel's bindings, and the functions through which the shader files reach them.
 
-use super::accessors::{Buffer, run_reader};
+use super::accessors::{Buffer, source_readers};
 use super::kernel::{Access, Binding, Kernel, Named, Origin, UNIFORM_ALIGNMENT, Variant};
 use crate::element::layout::Type;
 
@@ -28,12 +28,12 @@ fn declare(kernel: &Kernel, variant: &Variant, binding: Binding) -> (String, Str
         }
         Binding::Source => {
             let buffer = Buffer { name: "source", ty: kernel.source, packed: packs(kernel.source) };
-            (buffer.name.into(), buffer.array_type(), buffer.source_reader(grain))
+            (buffer.name.into(), buffer.array_type(), buffer.source_readers(grain))
         }
         Binding::Output(index) => {
             let port = &kernel.outputs[index];
             let buffer = Buffer { name: port.name, ty: port.ty, packed: port.by_runs && packs(port.ty) };
-            let reader = if kernel.origin == Origin::InPlace { buffer.source_reader(grain) } else { String::new() };
+            let reader = if kernel.origin == Origin::InPlace { buffer.source_readers(grain) } else { String::new() };
             (port.name.into(), buffer.array_type(), buffer.writers(grain) + &reader)
         }
         Binding::Named(index) => {
@@ -73,8 +73,10 @@ fn declare_call_support(kernel: &Kernel, variant: &Variant) -> String {
         .fold(source_failure.to_owned(), |earlier, index| format!("first_failure({earlier}, header_{index})"));
     let header_word =
         if variant.binds_header { "output_header[word]" } else { "scratch.head[slot * HEADER_WORDS + word]" };
+    let gate_is_open = if variant.watched { "gate.closed_by == 0u" } else { "true" };
     format!(
-        "fn source_len() -> u32 {{ return {source_len}; }}
+        "fn gate_is_open() -> bool {{ return {gate_is_open}; }}
+fn source_len() -> u32 {{ return {source_len}; }}
 fn paired_len() -> u32 {{ return {paired_len}; }}
 fn inherited() -> Header {{ return {inherited}; }}
 fn store_header_word(slot: u32, word: u32, value: u32) {{ atomicStore(&{header_word}, value); }}\n"
@@ -84,7 +86,7 @@ fn store_header_word(slot: u32, word: u32, value: u32) {{ atomicStore(&{header_w
 pub(super) fn declare_interface(kernel: &Kernel, variant: &Variant) -> String {
     let mut text = declare_uniforms(kernel) + &declare_call_support(kernel, variant);
     if kernel.origin == Origin::Range {
-        text += &run_reader(variant.plan.grain, str::to_owned);
+        text += &source_readers(variant.plan.grain, "index", None);
     }
     for (number, binding) in kernel.bindings(variant).into_iter().enumerate() {
         let space = match kernel.binding_type(binding) {

@@ -100,6 +100,8 @@ pub(crate) struct Kernel {
     pub named: Vec<Named>,
     pub uniforms: Vec<(Cow<'static, str>, &'static Type)>,
     pub parts: Vec<Part>,
+    /// A function of which the kernel at times only counts the calls. See `tally.rs`.
+    pub tallied: Option<&'static str>,
 }
 
 /// One way to run a [`Kernel`].
@@ -110,6 +112,8 @@ pub(crate) struct Variant {
     pub padded: bool,
     /// Whether the kernel writes its output's header itself, instead of leaving it in scratch.
     pub binds_header: bool,
+    /// Whether the kernel does nothing once the gate is closed.
+    pub watched: bool,
 }
 
 /// What a binding holds. Its number is its position in [`Kernel::bindings`].
@@ -141,13 +145,17 @@ impl Kernel {
             .chain(self.uniforms.iter().map(|(_, ty)| *ty))
     }
 
-    /// The size of the user's code, in tokens.
+    /// The size of the user's code, in tokens. A loop counts as a hundred, because drivers unroll it.
     pub fn code_size(&self) -> usize {
         let bodies = self.parts.iter().filter_map(|part| match part {
             Part::Library(_) => None,
             Part::Helpers(snippet) | Part::Function { body: snippet, .. } => Some(snippet),
         });
-        bodies.chain(self.maps.iter().map(|(snippet, _)| snippet)).map(|snippet| tokens(&snippet.text).count()).sum()
+        bodies
+            .chain(self.maps.iter().map(|(snippet, _)| snippet))
+            .flat_map(|snippet| tokens(&snippet.text))
+            .map(|token| if matches!(token.text, "for" | "while" | "loop") { 100 } else { 1 })
+            .sum()
     }
 
     /// The number of storage buffers that the kernel cannot do without.
@@ -157,12 +165,13 @@ impl Kernel {
 
     pub fn bindings(&self, variant: &Variant) -> Vec<Binding> {
         let optional = [
+            (Binding::Gate, variant.watched),
             (Binding::Uniforms, !self.uniforms.is_empty()),
             (Binding::Source, self.origin == Origin::Vector),
             (Binding::SourceHeader, self.origin != Origin::Range),
             (Binding::OutputHeader, variant.binds_header),
         ];
-        [Binding::Params, Binding::Gate, Binding::Scratch]
+        [Binding::Params, Binding::Scratch]
             .into_iter()
             .chain(optional.into_iter().filter_map(|(binding, present)| present.then_some(binding)))
             .chain((0..self.outputs.len()).map(Binding::Output))

@@ -18,7 +18,7 @@ pub(super) fn all_users_loops_end(module: &Module, is_users: &impl Fn(usize) -> 
     })
 }
 
-fn all_statements(block: &Block, holds: &mut impl FnMut(&Statement, &naga::Span) -> bool) -> bool {
+pub(super) fn all_statements(block: &Block, holds: &mut impl FnMut(&Statement, &naga::Span) -> bool) -> bool {
     block.span_iter().all(|(statement, span)| {
         holds(statement, span)
             && match statement {
@@ -51,7 +51,7 @@ fn is_same_variable(function: &Function, first: Handle<Expression>, second: Hand
     )
 }
 
-fn is_counted(function: &Function, body: &Block, continuing: &Block) -> bool {
+pub(super) fn is_counted(function: &Function, body: &Block, continuing: &Block) -> bool {
     let expressions = &function.expressions;
     let [&Statement::Store { pointer: counter, value }] = without_emits(continuing)[..] else {
         return false;

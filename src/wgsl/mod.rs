@@ -3,6 +3,7 @@
 mod accessors;
 mod compose;
 mod diagnostics;
+mod explain;
 mod interface;
 mod kernel;
 mod loops;
@@ -10,6 +11,7 @@ mod names;
 pub(crate) mod records;
 mod snippet;
 mod source;
+mod tally;
 mod tokens;
 mod types;
 mod unroll;

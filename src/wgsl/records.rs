@@ -48,11 +48,10 @@ records! {
     Params {
         capacities: [u32; 2],
         range_len: u32,
-        grid_width: u32,
         stage: u32,
         serial: u32,
         epoch: u32,
-        unused: u32,
+        unused: [u32; 2],
     }
 
     /// The parameters of `settle.wgsl`.

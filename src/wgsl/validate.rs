@@ -1,11 +1,10 @@
 //! Runs naga over a joined shader, so that mistakes are errors before wgpu sees them.
 
-use std::error::Error as _;
-
 use naga::valid::{Capabilities, GlobalUse, ModuleInfo, ValidationFlags, Validator};
 use wgpu::Features;
 
 use super::diagnostics::Remark;
+use super::explain::explain;
 use super::source::Joined;
 use crate::error::Result;
 
@@ -31,9 +30,8 @@ pub(super) fn validate(joined: &Joined, features: Features) -> Result<(naga::Mod
         joined.error(error.message(), remarks(error.labels()), error.notes().map(Into::into).collect())
     })?;
     let info = Validator::new(ValidationFlags::all(), capabilities(features)).validate(&module).map_err(|error| {
-        // The outer causes and the labels name only naga's own handles.
-        let causes = std::iter::successors(error.as_inner().source(), |&cause| cause.source());
-        let message = causes.last().map_or_else(|| error.to_string(), ToString::to_string);
+        // The labels name only naga's own handles.
+        let message = explain(&module, error.as_inner());
         joined.error(&message, remarks(error.spans().map(|(span, _)| (*span, ""))), Vec::new())
     })?;
     Ok((module, info))

@@ -18,8 +18,8 @@ async fn stalled_tiles_are_computed_by_those_who_wait() {
     let lanes = few_lanes(&gpu);
     for force in short_look_backs(&gpu) {
         // Every tile, some tiles, and just those that close a block.
-        for stall_every in [1, 3, lanes] {
-            let force = Force { stall_every: Some(stall_every), polls: Some(2), ..force };
+        for (stall_every, tickets) in [(1, true), (3, false), (lanes, true)] {
+            let force = Force { stall_every: Some(stall_every), tickets: Some(tickets), polls: Some(2), ..force };
             check_all(&gpu.forcing(force), (4 * lanes * (3 * lanes + 2) + 1) as usize, 5, force).await;
         }
     }

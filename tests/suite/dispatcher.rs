@@ -8,6 +8,7 @@ use crate::support::*;
 const DESKTOP: Capabilities = Capabilities {
     subgroup_widths: Some((32, 32)),
     trusted: true,
+    starts_in_order: true,
     software: false,
     max_lanes: 1024,
     workgroup_bytes: 48 << 10,
@@ -32,8 +33,8 @@ fn job(work: Work, items: u32) -> Job {
 pub fn thresholds(device: &Capabilities) -> Vec<u32> {
     let plans = |items| SCANS.map(|work| plan(device, &job(work, items), &Force::default()).unwrap());
     let thresholds: Vec<u32> =
-        (0..24).map(|power| 1 << power).filter(|&items| plans(items) != plans(items + 1)).collect();
-    assert!(thresholds.last().is_some_and(|last| plans(last + 1) == plans(1 << 25)), "a threshold is no power of two");
+        (0..25).map(|power| 1 << power).filter(|&items| plans(items) != plans(items + 1)).collect();
+    assert!(thresholds.last().is_some_and(|last| plans(last + 1) == plans(1 << 26)), "a threshold is no power of two");
     thresholds
 }
 
@@ -91,7 +92,7 @@ fn impossible_forces_are_refused() {
         (DESKTOP, large, Force { lanes: Some(16), ..none }),
         (DESKTOP, large, Force { grain: Some(0), ..none }),
         (DESKTOP, large, Force { rounds: Some(u32::MAX), ..none }),
-        (DESKTOP, large, Force { staging: Some(u32::MAX), ..none }),
+        (DESKTOP, large, Force { window: Some(u32::MAX), ..none }),
         (DESKTOP, large, Force { max_chunks: Some(0), ..none }),
         (DESKTOP, large, Force { polls: Some(0), ..none }),
     ] {

@@ -174,11 +174,30 @@ async fn emit_mixes_empty_short_and_huge_items() {
     let expected: Vec<[u32; 2]> =
         counts.iter().zip(0..).flat_map(|(&count, i)| (0..count).map(move |k| [i, k])).collect();
     let input = gpu.upload(&counts).unwrap();
-    for force in forces(&gpu) {
+    let windows = [0, 1, 300].map(|window| Force { window: Some(window), ..Force::default() });
+    for force in forces(&gpu).into_iter().chain(windows) {
         // A `while` loop is not known to end, so this also runs with wgpu's loop bounding.
         let body = wgsl!("var k = 0u; while k != x { emit(vec2(i, k)); k++; }");
         assert_same(&compute(&gpu.forcing(force), |rec| rec.each(&input).emit(body)).await, &expected, force);
     }
+}
+
+#[gpu_test]
+async fn emit_counts_loops_that_it_skips_like_those_that_it_runs() {
+    let gpu = gpu().await;
+    let body = wgsl!(
+        "let n = i32(x % 9u) - 4;
+        emit(n);
+        for (var k = -2; k < n; k++) { var v = k; v *= 3; emit(v); if k > 0 { emit(1); } else { emit(2); } }
+        for (var k = 0; k < n; k++) { for (var j = k; j < 2; j++) { emit(j); } }"
+    );
+    let mut expected = Vec::new();
+    for n in (0..6_000).map(|x| x % 9 - 4) {
+        expected.push(n);
+        expected.extend((-2..n).flat_map(|k| [3 * k, if k > 0 { 1 } else { 2 }]));
+        expected.extend((0..n).flat_map(|k| k..2));
+    }
+    assert_same(&compute(&gpu, |rec| rec.range(6_000).emit::<i32>(body)).await, &expected, "values");
 }
 
 #[gpu_test]

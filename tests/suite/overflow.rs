@@ -1,6 +1,5 @@
 //! Outputs that are too small, and failures that travel.
 
-use wgpu_ragged::plan::Force;
 use wgpu_ragged::{Error, Gpu, GpuVec, Monoid, Snippet, wgsl};
 
 use crate::support::*;
@@ -140,25 +139,30 @@ async fn a_callers_buffer_does_not_grow_and_stops_the_run() {
     assert_eq!(compute(&gpu, |rec| rec.scan(&later, Monoid::sum())).await, [1], "the gate is open again");
 }
 
-/// 256 values for each turn of the loop, so that billions are counted quickly.
-fn emit_many(gpu: &Gpu, turns: u32) -> impl Future<Output = Error> {
-    let body = Snippet::new("many", format!("for (var k = 0u; k < turns; k++) {{ {} }}", "sixteen();".repeat(16)));
-    let helpers = Snippet::new("sixteen", format!("fn sixteen() {{ {} }}", "emit(0u);".repeat(16)));
-    failure(gpu, move |rec| rec.range(8_192).uniform("turns", turns).helpers(helpers).capacity(4).emit::<u32>(body))
-}
-
 #[gpu_test]
 async fn a_total_past_u32_does_not_wrap() {
     let gpu = gpu().await;
+    // Each would wrap to an empty result: across tiles, within a lane, within an item and within a loop.
+    let twice = wgsl!("for (var k = 0u; k < x; k++) { emit(0u); emit(1u); }");
+    let cases = [
+        (vec![1 << 19; 1 << 13], EMIT_X_TIMES),
+        (vec![1 << 31; 2], EMIT_X_TIMES),
+        (vec![u32::MAX], wgsl!("for (var k = 0u; k < x; k++) { emit(0u); } emit(1u);")),
+        (vec![1 << 31], twice),
+    ];
     for force in forces(&gpu) {
-        // Exactly 2^32, which would wrap to an empty result.
-        let error = emit_many(&gpu.forcing(Force { rounds: Some(1), grain: Some(1), ..force }), 2_048).await;
-        assert!(matches!(error, Error::TotalPastU32 { .. }), "{force:?}: {error}");
+        for (counts, body) in cases.clone() {
+            let counts = gpu.upload(&counts).unwrap();
+            let error = failure(&gpu.forcing(force), |rec| rec.each(&counts).emit::<u32>(body)).await;
+            assert!(matches!(error, Error::TotalPastU32 { .. }), "{force:?}: {error}");
+        }
     }
 }
 
 #[gpu_test]
 async fn an_output_past_the_device_limit_is_not_grown() {
-    let error = emit_many(&gpu().await, 2_000).await;
-    assert!(matches!(error, Error::BufferTooLarge { elements: 4_194_304_000, element_bytes: 4, .. }), "{error}");
+    let gpu = gpu().await;
+    let counts = gpu.upload(&[1_000_000u32; 4_000]).unwrap();
+    let error = failure(&gpu, |rec| rec.each(&counts).emit::<u32>(EMIT_X_TIMES)).await;
+    assert!(matches!(error, Error::BufferTooLarge { elements: 4_000_000_000, element_bytes: 4, .. }), "{error}");
 }

@@ -97,6 +97,31 @@ async fn writing_replaces_the_length_and_grows() {
     }
 }
 
+#[gpu_test]
+async fn large_buffers_are_reused_only_when_nobody_can_see_it() {
+    let gpu = gpu().await;
+    const LEN: usize = 300_000;
+    let constant = |rec: &mut Recorder, value: u32| rec.range(LEN).uniform("value", value).map::<u32>(wgsl!("value"));
+
+    // A pending recording still reads its dropped input.
+    let (sum, pending) = record(&gpu, |rec| rec.reduce(&gpu.upload(&vec![2u32; LEN])?, Monoid::sum()));
+    let kept_buffer = run(&gpu, |rec| constant(rec, 3)).await.buffer();
+    assert_eq!(gpu.stats().spare_bytes, 0);
+    let fours = run(&gpu, |rec| constant(rec, 4)).await;
+    gpu.queue().submit([pending]);
+    assert_eq!(read(&gpu, &sum).await, [2 * LEN as u32]);
+    assert_same(&read(&gpu, &gpu.wrap::<u32>(&kept_buffer, LEN).unwrap()).await, &vec![3; LEN], "a kept buffer");
+
+    drop(fours);
+    assert_eq!(gpu.stats().spare_bytes, 8 * LEN as u64);
+    let fives = run(&gpu, |rec| constant(rec, 5)).await;
+    assert_eq!(gpu.stats().spare_bytes, 4 * LEN as u64);
+    assert_same(&read(&gpu, &gpu.zeros::<u32>(LEN).unwrap()).await, &vec![0; LEN], "zeros");
+    drop(fives);
+    gpu.free_spare_memory();
+    assert_eq!((gpu.stats().spare_bytes, gpu.stats().scratch_bytes), (0, 0));
+}
+
 #[cfg(not(target_family = "wasm"))]
 #[test]
 fn blocking_calls_from_several_threads() {

@@ -100,6 +100,14 @@ async fn each_kind_of_mistake_gets_its_caret() {
         assert!(underlined(&error).contains(culprit), "{text}:\n{error}");
         assert_mentions(&error, &["mine:1:"]);
     }
+    for (text, message) in [
+        ("x + 1u", "expected `bool`, found `u32`"),
+        ("x > 0u;", "this must give a `bool`"),
+        ("x * 1.5f > 0u", "`u32` and `f32`"),
+        ("if x { return true; } false", "expected `bool`, found `u32`"),
+    ] {
+        assert_mentions(&filter_failure(&gpu, Snippet::new("mine", text)).await, &[message]);
+    }
     for text in ["x >", "let y = x;", "x > 0u;", "$x > 0u", "\0"] {
         assert_mentions(&filter_failure(&gpu, Snippet::new("mine", text)).await, &["mine:1:"]);
     }

@@ -1,0 +1,80 @@
+//! Large buffers whose vectors are gone, kept for the next result of about their size.
+//!
+//! Getting a gigabyte from the driver, and having wgpu clear it, takes far longer than scanning it.
+
+use std::collections::VecDeque;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Weak};
+
+use parking_lot::Mutex;
+
+/// Smaller buffers come cheaply out of wgpu's own allocator.
+const SMALLEST_BYTES: u64 = 1 << 20;
+const MOST_BUFFERS: usize = 16;
+
+type Shelf = Mutex<VecDeque<wgpu::Buffer>>;
+
+#[derive(Default)]
+pub(crate) struct Spares {
+    /// Oldest first.
+    shelf: Arc<Shelf>,
+}
+
+/// A claim on a buffer, held by its vector and by each recording that may still use it.
+#[derive(Debug)]
+pub(crate) struct Claim {
+    buffer: wgpu::Buffer,
+    shelf: Weak<Shelf>,
+    is_shared: AtomicBool,
+}
+
+impl Spares {
+    /// A spare buffer that is at most a quarter too large. Failing that, as many bytes are freed,
+    /// so that spares never raise the peak.
+    pub fn take(&self, bytes: u64) -> Option<wgpu::Buffer> {
+        if bytes < SMALLEST_BYTES {
+            return None;
+        }
+        let mut shelf = self.shelf.lock();
+        if let Some(position) = shelf.iter().rposition(|buffer| (bytes..=bytes + bytes / 4).contains(&buffer.size())) {
+            return shelf.remove(position);
+        }
+        let mut freed = 0;
+        while freed < bytes {
+            freed += shelf.pop_front()?.size();
+        }
+        None
+    }
+
+    pub fn claim(&self, buffer: &wgpu::Buffer) -> Option<Arc<Claim>> {
+        let claim = || Claim { buffer: buffer.clone(), shelf: Arc::downgrade(&self.shelf), is_shared: false.into() };
+        (buffer.size() >= SMALLEST_BYTES).then(|| Arc::new(claim()))
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.shelf.lock().iter().map(wgpu::Buffer::size).sum()
+    }
+
+    pub fn clear(&self) {
+        self.shelf.lock().clear();
+    }
+}
+
+impl Claim {
+    /// The caller has a handle to the buffer, so it can never be reused.
+    pub fn share(&self) {
+        self.is_shared.store(true, Ordering::Relaxed);
+    }
+}
+
+impl Drop for Claim {
+    fn drop(&mut self) {
+        if let Some(shelf) = self.shelf.upgrade().filter(|_| !*self.is_shared.get_mut()) {
+            let mut shelf = shelf.lock();
+            if shelf.len() == MOST_BUFFERS {
+                shelf.pop_front();
+            }
+            shelf.push_back(self.buffer.clone());
+        }
+    }
+}
