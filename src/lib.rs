@@ -1,4 +1,4 @@
-//! GPU work whose sizes are known only at run time, on [`wgpu`].
+#![doc = include_str!("../README.md")]
 
 mod element;
 mod error;
@@ -25,3 +25,7 @@ pub use wgsl::Snippet;
 
 pub use half::f16;
 pub use wgpu;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/guide.md")]
+struct Guide;

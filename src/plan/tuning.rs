@@ -40,7 +40,8 @@ pub(super) fn shapes(work: Work, step: Option<Step>) -> [Shape; 2] {
     match (work, step) {
         (Work::Map, _) => [shape(256, 1, 1), shape(256, 1, 4)],
         (Work::ForEach, _) => [shape(256, 1, 1), shape(256, 1, 1)],
-        (Work::Scan | Work::Reduce, Some(Step::Subgroups)) => [shape(256, 2, 4), shape(256, 8, 4)],
+        (Work::Scan, Some(Step::Subgroups)) => [shape(256, 2, 4), shape(256, 8, 4)],
+        (Work::Reduce, Some(Step::Subgroups)) => [shape(256, 2, 4), shape(512, 4, 4)],
         (Work::Select, Some(Step::Subgroups)) => [shape(256, 8, 1), shape(256, 32, 1)],
         (Work::Emit, Some(Step::Subgroups)) => [shape(256, 1, 4), shape(128, 4, 4)],
         (Work::Scan | Work::Select, _) => [shape(256, 2, 4), shape(256, 2, 4)],

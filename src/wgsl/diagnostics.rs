@@ -52,8 +52,8 @@ fn within(range: &Range<usize>, (start, excerpt): &(usize, Excerpt)) -> Option<R
     // Takes in the line break and the `;` or `}` after the excerpt, where unfinished code is noticed.
     let reach = start + excerpt.range.len() + 2;
     let to_snippet = |at: usize| excerpt.range.start + at.saturating_sub(*start).min(excerpt.range.len());
-    let is_quotable = !excerpt.range.is_empty() || excerpt.snippet.text.is_empty();
-    (is_quotable && range.start < reach && range.end > *start).then(|| to_snippet(range.start)..to_snippet(range.end))
+    (!excerpt.range.is_empty() && range.start < reach && range.end > *start)
+        .then(|| to_snippet(range.start)..to_snippet(range.end))
 }
 
 impl Joined<'_> {

@@ -26,7 +26,7 @@ fn explain_types(module: &Module, function: &Function, error: &FunctionError) ->
     };
     Some(match *error {
         FunctionError::InvalidReturnType { expression: None, expected_ty: Some(ty) } => {
-            format!("this must give a `{}`: end it with an expression and no `;`, or `return` one", named(ty))
+            format!("not every path returns a `{}`", named(ty))
         }
         FunctionError::InvalidReturnType { expression: Some(value), expected_ty: Some(ty) } => {
             format!("expected `{}`, found `{}`", named(ty), type_of(value)?)

@@ -75,10 +75,25 @@ impl<'a> Source<'a> {
         let statements_end = outer_tokens(text).filter(|token| matches!(token.text, ";" | "}")).last();
         let split = statements_end.map_or(0, |token| token.end());
 
+        let tail = tokens(&text[split..]).next();
+        let result = signature.split_once("-> ").map(|(_, ty)| ty.replace('$', ""));
+        if let Some(ty) = &result
+            && tail.is_none()
+            && tokens(text).all(|token| token.text != "return")
+        {
+            let last = statements_end.map_or(0..0, |token| token.range());
+            return Err(mistake(
+                snippet,
+                last,
+                &format!("this must give a `{ty}`"),
+                "end with an expression and no `;`, or `return` one",
+            ));
+        }
+
         self.library(format!("{signature} {{"));
         self.pieces.push(excerpt(0..split));
-        if let Some(first) = tokens(&text[split..]).next() {
-            if signature.contains("->") && first.text != "return" {
+        if let Some(first) = tail {
+            if result.is_some() && first.text != "return" {
                 self.library("return");
             }
             self.pieces.push(excerpt(split..text.len()));
