@@ -83,8 +83,8 @@ pub enum Error {
     #[error("this vector belongs to another device. Read it there and upload it here")]
     WrongDevice,
 
-    /// A forced plan that cannot run this call on this device.
-    #[error("the forced plan cannot be used: {reason}")]
+    /// A forced plan that cannot run this call, or a device on which every variant failed.
+    #[error("no plan can run this call: {reason}")]
     Plan { reason: String },
 
     /// An output that was too small. Nothing was written past its end.
@@ -107,9 +107,15 @@ pub enum Error {
     )]
     RunsDisagree { stage: Stage },
 
-    /// A driver that runs workgroups with partly filled subgroups.
-    #[error("{stage} found partly filled subgroups on this driver. Force `Step::Blelloch`")]
-    SubgroupsNotFull { stage: Stage },
+    /// A fault of the driver that a kernel noticed.
+    #[error("{stage} cannot run on this driver: {fault}")]
+    Driver { stage: Stage, fault: &'static str },
+
+    /// A vector that moved to a larger buffer while commands that use the old one were still to run.
+    #[error(
+        "a vector grew after an operation on it was recorded and before that was submitted. Submit first, or create the vector with enough capacity"
+    )]
+    Replaced,
 
     /// A result that was used before the commands that produce it ran.
     #[error(

@@ -6,7 +6,7 @@ use wgpu::Features;
 
 use crate::error::{Error, Result};
 use crate::exec::Context;
-use crate::plan::{Capabilities, Force};
+use crate::plan::{Capabilities, Force, Ranking};
 
 /// The features that the library uses where a device has them.
 const USEFUL_FEATURES: Features =
@@ -31,6 +31,18 @@ pub struct Stats {
     pub scratch_bytes: u64,
     /// Bytes in the buffers of dropped vectors, kept for new ones. See [`Gpu::free_spare_memory`].
     pub spare_bytes: u64,
+}
+
+/// A kernel as it was given to wgpu.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ShaderText {
+    /// Its operation and plan.
+    pub label: String,
+    /// Its whole source.
+    pub wgsl: String,
+    /// The values of its `override` constants.
+    pub overrides: Vec<(String, f64)>,
 }
 
 impl Gpu {
@@ -95,6 +107,19 @@ impl Gpu {
     /// What the planner knows of the device.
     pub fn capabilities(&self) -> Capabilities {
         self.context.capabilities
+    }
+
+    /// The variants that the planner may use, best first. [`Gpu::tune`] replaces them.
+    pub fn ranking(&self) -> Ranking {
+        self.context.ranking.lock().clone()
+    }
+
+    /// The WGSL of the kernels in the cache, for a bug report or another compiler.
+    pub fn shaders(&self) -> Result<Vec<ShaderText>> {
+        let shaders = self.context.pipelines.shaders(&self.context)?.into_iter();
+        Ok(shaders
+            .map(|(label, shader)| ShaderText { label, wgsl: shader.text().into(), overrides: shader.overrides })
+            .collect())
     }
 
     /// Frees idle scratch, and the buffers that are kept for reuse: up to 16, from dropped vectors of 1 MiB or more.

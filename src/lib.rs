@@ -10,12 +10,13 @@ pub mod plan;
 mod readback;
 mod recorder;
 mod run;
+pub mod tune;
 mod vec;
 mod wgsl;
 
 pub use element::{Element, Indexed, Number, Numeric, layout};
 pub use error::{Error, Result, Stage};
-pub use gpu::{Gpu, Stats};
+pub use gpu::{Gpu, ShaderText, Stats};
 pub use monoid::Monoid;
 pub use ops::Each;
 pub use readback::Readback;

@@ -3,8 +3,8 @@
 use std::marker::PhantomData;
 
 use crate::element::Element;
-use crate::error::Result;
-use crate::exec::{Download, Wait, checked_len};
+use crate::error::{Error, Result};
+use crate::exec::{Download, Wait, check_header};
 use crate::gpu::Gpu;
 use crate::vec::GpuVec;
 use crate::wgsl::records::Header;
@@ -16,6 +16,7 @@ const FIRST_FETCH_BYTES: usize = 256 << 10;
 #[must_use = "a readback does nothing but wait to be taken"]
 pub struct Readback<T> {
     download: Download,
+    capacity: u32,
     element: PhantomData<fn() -> T>,
 }
 
@@ -29,7 +30,10 @@ impl<T: Element> Readback<T> {
     }
 
     fn len(&self) -> Result<usize> {
-        checked_len(&self.download.values::<Header>(0, 1)?[0])
+        let header = self.download.values::<Header>(0, 1)?[0];
+        check_header(&header)?;
+        let is_about_this_buffer = header.available == self.capacity && header.len <= self.capacity;
+        is_about_this_buffer.then_some(header.len as usize).ok_or(Error::Replaced)
     }
 }
 
@@ -99,6 +103,10 @@ impl Gpu {
             commands.copy_buffer_to_buffer(source, 0, &buffer, 0, bytes);
             buffers.push(buffer);
         }
-        Ok(Readback { download: Download::submit(context, commands, buffers)?, element: PhantomData })
+        Ok(Readback {
+            download: Download::submit(context, commands, buffers)?,
+            capacity: block.capacity,
+            element: PhantomData,
+        })
     }
 }

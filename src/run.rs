@@ -1,7 +1,7 @@
 //! Record, submit and wait in one call, growing outputs that turn out too small.
 
 use crate::error::{Error, Result};
-use crate::exec::{Call, Download, Wait, checked_len};
+use crate::exec::{Call, Download, Wait, check_header};
 use crate::gpu::Gpu;
 use crate::recorder::Recorder;
 use crate::wgsl::records::Gate;
@@ -56,7 +56,7 @@ impl Gpu {
 
     /// Grows the output that `call` found too small, or returns the failure if that would not help.
     fn recover(&self, call: &Call, gate: &Gate) -> Result<()> {
-        let failure = checked_len(&gate.failure).err();
+        let failure = check_header(&gate.failure).err();
         let is_own = gate.failure.serial == gate.closed_by;
         let output = call.outputs.get(gate.slot as usize).filter(|output| is_own && output.storage.growable);
         let (Some(Error::OutputFull { needed, .. }), Some(output)) = (&failure, output) else {

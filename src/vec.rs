@@ -75,6 +75,7 @@ impl Gpu {
     /// Replaces a vector's elements and length, and grows it if they need more room.
     ///
     /// Like `wgpu::Queue::write_buffer`, this takes effect before all commands that are not yet submitted.
+    /// If the vector has to grow, those of them that use it fail with [`Error::Replaced`](crate::Error::Replaced).
     pub fn write<T: Element>(&self, vector: &GpuVec<T>, values: &[T]) -> Result<()> {
         vector.storage.write(&self.context, bytemuck::cast_slice(values))
     }

@@ -20,6 +20,14 @@ fn room_for(slot: u32, needed: u32) -> Header {
     return Header(needed, OK, needed, available, params.stage, params.serial, OK, 0u);
 }
 
+// The header of an input, or a failure if the vector has moved to a larger buffer than the one bound here.
+fn as_bound(header: Header, input: u32) -> Header {
+    if status_of(header) == OK && header.available != params.input_capacities[input / 4u][input % 4u] {
+        return own_failure(REPLACED, 0u, 0u);
+    }
+    return header;
+}
+
 // Why the kernel must not run at all. Stopping before any user code keeps a retry free of repeats.
 fn refusal() -> Header {
     var failure = inherited();
@@ -60,8 +68,27 @@ fn report(slot: u32, needed: u32) {
     report_outcome(slot, room_for(slot, needed));
 }
 
+// Old versions of Mesa's llvmpipe give a lane 65,535 turns for all its loops together. After that, each
+// loop ends after its first turn, and so does this one.
+fn loops_were_cut() -> bool {
+    if LOOPS_ARE_CAPPED == 0u {
+        return false;
+    }
+    var turns = 0u;
+    for (; turns < params.two; turns++) {}
+    return turns != params.two;
+}
+
+// Every lane that may have run a loop ends with this.
+fn end_call() {
+    if loops_were_cut() {
+        raise_fault(LOOPS_CUT_SHORT);
+    }
+}
+
 // Any lane may call this, before or after `report`.
-fn raise_fault(status: u32) {
+fn raise_fault(symptom: u32) {
+    let status = select(symptom, LOOPS_CUT_SHORT, loops_were_cut());
     for (var slot = 0u; slot < HEADER_SLOTS; slot++) { // unrolled
         store_header_word(slot, WORD_FAULT, status);
         store_header_word(slot, WORD_FAULT_SERIAL, params.serial);

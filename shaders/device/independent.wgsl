@@ -19,4 +19,5 @@ fn visit_all(@builtin(local_invocation_index) index: u32, grid: Grid) {
     if tile == 0u && index == 0u {
         report(0u, room_needed_up_front());
     }
+    end_call();
 }

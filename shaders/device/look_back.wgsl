@@ -5,7 +5,7 @@
 // combined with the entries before it in its own block: one read for each lane, and one fixed order
 // of combining, so floats repeat bit for bit.
 //
-// Nobody waits without a bound. After POLLS tries a workgroup does the stalled tile's work itself
+// Nobody waits without a bound. After some polls a workgroup does the stalled tile's work itself
 // (Smith, Levien and Owens, "Decoupled Fallback", SPAA 2025).
 
 // Atomics are relaxed, so no flag can vouch for another word. Each cell holds 16 bits of the value
@@ -64,7 +64,13 @@ fn await_entry(tile: u32, polls: u32) -> Acc {
 
 // A test can make owners keep their entries back, as if they had been paused.
 fn withholds(tile: u32) -> bool {
-    return STALL_EVERY != 0u && tile % max(STALL_EVERY, 1u) == max(STALL_EVERY, 1u) - 1u;
+    return params.stall_every != 0u && (tile + 1u) % params.stall_every == 0u;
+}
+
+// Each earlier tile is helped at most once, after a walk down the blocks. Only a device on which a
+// workgroup cannot see its own entries needs more.
+fn most_descents(own: u32) -> u32 {
+    return min(own, 60000u) * (min(own / LANES, 60000u) + 2u);
 }
 
 @compute @workgroup_size(LANES)
@@ -78,7 +84,8 @@ fn single_pass(place: Place, grid: Grid) {
     // Helping runs the very instructions that the owner would, so it gives the same bits and needs
     // no more registers. The mailbox holds `tile` unless a lane has given up on an earlier one.
     var tile = own;
-    var polls = POLLS;
+    var polls = params.polls;
+    var descents = 0u;
     var crews: Scanned;
     var carry: Acc;
     loop {
@@ -103,7 +110,10 @@ fn single_pass(place: Place, grid: Grid) {
                 entry = await_entry(entry_end - 1u, polls);
             }
             let stalled = broadcast();
-            if stalled != tile {
+            if stalled != tile && descents == most_descents(own) {
+                raise_fault(ENTRIES_LOST);
+            } else if stalled != tile {
+                descents++;
                 tile = stalled;
                 polls = 1u;
                 continue;
@@ -127,4 +137,5 @@ fn single_pass(place: Place, grid: Grid) {
     if own == tiles - 1u && lane() == 0u {
         finish(combine(carry, crews.total));
     }
+    end_call();
 }

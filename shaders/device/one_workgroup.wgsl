@@ -9,4 +9,5 @@ fn sweep_all(place: Place) {
     if tiles > 0u && lane() == 0u {
         finish(total);
     }
+    end_call();
 }

@@ -10,7 +10,7 @@ struct Chunking {
 }
 
 fn split_into_chunks(tiles: u32) -> Chunking {
-    let tiles_each = max((tiles + MAX_CHUNKS - 1u) / MAX_CHUNKS, 1u);
+    let tiles_each = max((tiles + params.max_chunks - 1u) / params.max_chunks, 1u);
     return Chunking(tiles, tiles_each, (tiles + tiles_each - 1u) / tiles_each);
 }
 
@@ -39,6 +39,7 @@ fn reduce_chunks(place: Place, grid: Grid) {
     if lane() == 0u {
         scratch.cells[chunk] = total;
     }
+    end_call();
 }
 
 // An operation that stores nothing dispatches this with one workgroup.
@@ -58,4 +59,5 @@ fn scan_chunks(place: Place, grid: Grid) {
     if lane() == 0u && chunk == chunking.chunks - 1u {
         finish(combine(carry, total));
     }
+    end_call();
 }

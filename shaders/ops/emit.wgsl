@@ -82,11 +82,14 @@ fn load(tile: u32) -> u32 {
 // Runs the lane's items again. Their first `skipped` values are dropped, and so are those past `slots`.
 fn place(tile: u32, skipped: u32) {
     cursor = 0u - skipped;
+    var ends = 0u;
     for (var left = yielding; left != 0u; left &= left - 1u) {
         let index = first_run(tile) * GRAIN + firstTrailingBit(left);
         body(item_of(read_source(index), index), index);
+        ends += cursor + skipped;
     }
     confirm(lane_count, cursor + skipped);
+    confirm_ends(ends);
 }
 
 // Fills the lane's share of the window that begins `window_start` values into the tile.
@@ -120,7 +123,8 @@ fn count_windows(values: u32) -> u32 {
     if windows <= 1u {
         return windows;
     }
-    if lane_count > WINDOW_VALUES {
+    let lanes_too_long = workgroup_total(u32(lane_count > WINDOW_VALUES));
+    if lane() == 0u && lanes_too_long > 0u {
         post(UNSTAGED);
     }
     return broadcast();

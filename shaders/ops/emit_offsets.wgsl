@@ -19,6 +19,19 @@ fn store_offsets(lane_run: u32, lane_start: u32) {
     }
 }
 
+// Offsets come from the first run, so each item must end where it did then, and not just the lane's last.
+fn confirm_ends(second_run: u32) {
+    var end = 0u;
+    var ends = 0u;
+    for (var r = 0u; r < ROUNDS; r++) { // unrolled
+        for (var k = 0u; k < GRAIN; k++) { // unrolled
+            end += counts[r][k];
+            ends += select(0u, end, counts[r][k] > 0u);
+        }
+    }
+    confirm(ends, second_run);
+}
+
 fn finish(total: u32) {
     if item_count % GRAIN == 0u && offsets_fit() && may_run() {
         write_offsets(item_count, total);

@@ -26,10 +26,10 @@ fn crew_width() -> u32 {
     return select(reported_width, MAX_WIDTH, MIN_WIDTH == MAX_WIDTH);
 }
 
-fn shuffle_up(value: Acc, distance: u32) -> Acc {
+fn shuffle_up(value: Acc, lanes: u32) -> Acc {
     var words = to_words(value);
     for (var w = 0u; w < WORDS; w++) { // unrolled
-        words[w] = subgroupShuffleUp(words[w], distance);
+        words[w] = subgroupShuffleUp(words[w], lanes);
     }
     return from_words(words);
 }

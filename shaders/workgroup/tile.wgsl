@@ -15,9 +15,6 @@ struct Scanned {
 
 const ALL_PRESENT = ~0u >> (32u - ROUNDS * GRAIN);
 
-// Several lanes may post at once, and any one of them wins.
-var<workgroup> mailbox: atomic<u32>;
-
 var<private> crew: u32;
 var<private> rank: u32;
 // One bit for each of the lane's items that is before the end of the input.
@@ -27,10 +24,7 @@ fn lane() -> u32 {
     return crew * crew_width() + rank;
 }
 
-fn post(word: u32) {
-    atomicStore(&mailbox, word);
-}
-
+// The only way in which one lane gives a word to all. Browsers accept the result as uniform.
 fn broadcast() -> u32 {
     return workgroupUniformLoad(&mailbox);
 }

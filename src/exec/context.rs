@@ -1,17 +1,17 @@
 //! A device, and the caches that its recordings share.
 
 use std::num::NonZeroUsize;
-use std::pin::pin;
-use std::task::{Poll, Waker};
+use std::sync::Arc;
 
 use lru::LruCache;
 use parking_lot::Mutex;
 
+use super::late_errors::LateErrors;
 use super::pipelines::Pipelines;
 use super::spare::Spares;
 use super::workspace::Pool;
 use crate::error::{Error, Result};
-use crate::plan::{Capabilities, MAX_LEN};
+use crate::plan::{Capabilities, MAX_LEN, Ranking};
 use crate::wgsl::Target;
 
 const REMEMBERED_SIZES: NonZeroUsize = NonZeroUsize::new(256).unwrap();
@@ -21,7 +21,9 @@ pub(crate) struct Context {
     pub queue: wgpu::Queue,
     pub limits: wgpu::Limits,
     pub capabilities: Capabilities,
+    pub ranking: Mutex<Ranking>,
     pub target: Target,
+    pub late_errors: Arc<LateErrors>,
     pub pipelines: Pipelines,
     pub workspaces: Pool,
     pub spares: Spares,
@@ -31,13 +33,15 @@ pub(crate) struct Context {
 
 impl Context {
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
-        let browser = device.adapter_info().backend == wgpu::Backend::BrowserWebGpu;
+        let (backend, capabilities) = (device.adapter_info().backend, Capabilities::of(device));
         Self {
             device: device.clone(),
             queue: queue.clone(),
             limits: device.limits(),
-            capabilities: Capabilities::of(device),
-            target: Target { features: device.features(), browser },
+            capabilities,
+            ranking: Mutex::new(Ranking::untested(&capabilities)),
+            late_errors: Arc::default(),
+            target: Target { features: device.features(), backend, caps_loops: capabilities.caps_loops },
             pipelines: Pipelines::new(),
             workspaces: Pool::default(),
             spares: Spares::default(),
@@ -52,18 +56,14 @@ impl Context {
 
     /// Runs `calls` to wgpu, and returns what it refuses instead of letting the device's handler panic.
     pub fn catch<T>(&self, action: &'static str, calls: impl FnOnce() -> T) -> Result<T> {
-        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
-        let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
+        let scopes = self.error_scopes();
         let value = calls();
-        // Innermost first: after a failed allocation, validation errors only follow from it.
-        let mut first_error = None;
-        for scope in scopes.into_iter().rev() {
-            let mut task = std::task::Context::from_waker(Waker::noop());
-            if let Poll::Ready(Some(error)) = pin!(scope.pop()).poll(&mut task) {
-                first_error.get_or_insert(error);
-            }
-        }
-        first_error.map_or(Ok(value), |error| Err(Error::device(action, error)))
+        self.late_errors.judge(scopes.verdict(action)).map(|()| value)
+    }
+
+    pub fn error_scopes(&self) -> ErrorScopes {
+        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        ErrorScopes([Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter)))
     }
 
     pub fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> Result<wgpu::Buffer> {
@@ -73,5 +73,24 @@ impl Context {
 
     pub fn command_encoder(&self, label: &str) -> wgpu::CommandEncoder {
         self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(label) })
+    }
+}
+
+/// Catches every kind of error from this thread's calls to wgpu.
+pub(crate) struct ErrorScopes([wgpu::ErrorScopeGuard; 3]);
+
+impl ErrorScopes {
+    pub fn verdict(mut self, action: &'static str) -> impl Future<Output = Option<Error>> + use<> {
+        // Innermost first: after a failed allocation, validation errors only follow from it.
+        self.0.reverse();
+        let errors = self.0.map(wgpu::ErrorScopeGuard::pop);
+        async move {
+            for error in errors {
+                if let Some(error) = error.await {
+                    return Some(Error::device(action, error));
+                }
+            }
+            None
+        }
     }
 }

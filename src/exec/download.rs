@@ -1,11 +1,12 @@
 //! Gets the bytes of a buffer back from the GPU.
 
-use std::pin::pin;
-use std::task::{Poll, Waker};
+use std::sync::Arc;
 
 use futures_intrusive::channel::shared::{OneshotReceiver, oneshot_channel};
+use futures_util::FutureExt;
 
 use super::context::Context;
+use super::late_errors::{LateErrors, Outstanding};
 use crate::error::{Error, Result};
 
 const ACTION: &str = "reading back";
@@ -27,6 +28,9 @@ pub(crate) struct Download {
     /// One for each buffer that is not yet known to be mapped.
     pending: Vec<OneshotReceiver<Result<(), wgpu::BufferAsyncError>>>,
     failure: Option<Error>,
+    /// A browser rejects a whole submission for one bad command, and says so later.
+    earlier_calls: Outstanding,
+    late_errors: Arc<LateErrors>,
 }
 
 impl Download {
@@ -44,10 +48,19 @@ impl Download {
             receiver
         };
         let pending = context.catch(ACTION, || buffers.iter().map(map).collect())?;
-        Ok(Self { device: context.device.clone(), submission, buffers, pending, failure: None })
+        Ok(Self {
+            device: context.device.clone(),
+            submission,
+            buffers,
+            pending,
+            failure: None,
+            earlier_calls: context.late_errors.outstanding(),
+            late_errors: context.late_errors.clone(),
+        })
     }
 
     async fn mapped(&mut self) -> Result<()> {
+        self.earlier_calls.settle(&self.late_errors).await?;
         while let Some(receiver) = self.pending.last() {
             let outcome = receiver.receive().await;
             self.pending.pop();
@@ -61,10 +74,7 @@ impl Download {
     /// Whether the bytes have arrived. It never waits.
     pub fn has_arrived(&mut self) -> Result<bool> {
         self.device.poll(wgpu::PollType::Poll).map_err(|error| Error::device(ACTION, error))?;
-        match pin!(self.mapped()).poll(&mut std::task::Context::from_waker(Waker::noop())) {
-            Poll::Ready(outcome) => outcome.map(|()| true),
-            Poll::Pending => Ok(false),
-        }
+        Ok(self.mapped().now_or_never().transpose()?.is_some())
     }
 
     /// Natively, wgpu finishes a mapping only inside a poll.

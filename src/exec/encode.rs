@@ -56,6 +56,7 @@ impl<'a> Encoder<'a> {
     /// Records the call, or nothing if it fails. Returns its plan and its serial.
     pub fn encode(&mut self, call: &Call, force: &Force) -> Result<(Plan, u32)> {
         let (context, kernel) = (self.context, &call.kernel);
+        context.late_errors.check()?;
         call.check_vectors(context)?;
         call.follow_items(context)?;
         check_limit(
@@ -64,8 +65,9 @@ impl<'a> Encoder<'a> {
             PAGE_BYTES as u64,
             "Pass large values with `input`",
         )?;
+        check_limit("named vectors", call.named.len() as u64, 15, "Merge some of them into a struct")?;
         let job = call.job(context);
-        let plan = plan::plan(&context.capabilities, &job, force)?;
+        let plan = plan::plan(&context.capabilities, &context.ranking.lock(), &job, force)?;
 
         let source = call.items.storage().map(|storage| storage.block());
         let outputs: Vec<Block> = call.outputs.iter().map(|output| output.storage.block()).collect();
@@ -73,7 +75,7 @@ impl<'a> Encoder<'a> {
         let sets_one_header = call.settlements().map(|(_, _, sets_len)| sets_len).eq([true]);
         let has_spare_binding = kernel.storage_buffers() < context.limits.max_storage_buffers_per_shader_stage as usize;
         let variant = Variant {
-            plan,
+            plan: plan.compiled_part(),
             padded: source.iter().chain(&outputs).all(|block| block.bound_bytes % 16 == 0),
             binds_header: sets_one_header && has_spare_binding && !self.watched,
             watched: self.watched,
@@ -83,12 +85,20 @@ impl<'a> Encoder<'a> {
         let (scratch, epoch) = self.scratch(&plan, plan.scratch_bytes(&job))?;
         let workspace = workspace(&mut self.workspace, context)?;
         let grid = grid(context, plan.workgroups(job.items))?;
+        let mut input_capacities = [[0; 4]; 4];
+        let capacities = [job.items].into_iter().chain(named.iter().map(|block| block.capacity));
+        input_capacities.as_flattened_mut().iter_mut().zip(capacities).for_each(|(slot, capacity)| *slot = capacity);
         let params = Params {
+            input_capacities,
             capacities: [0, 1].map(|slot| outputs.get(slot).map_or(0, |block| block.capacity)),
             range_len: if let Items::Range(len) = call.items { len } else { 0 },
             stage: call.stage_number,
             serial: next_serial(),
             epoch,
+            max_chunks: plan.max_chunks,
+            polls: plan.polls,
+            stall_every: plan.stall_every,
+            two: 2,
             unused: [0; 2],
         };
         workspace.claims.extend(source.iter().chain(&outputs).chain(&named).filter_map(|block| block.claim.clone()));

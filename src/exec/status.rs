@@ -12,6 +12,9 @@ use crate::wgsl::records::{self, Header};
 /// Call sites by the number that headers carry. There are only as many as the program's text has.
 static STAGES: LazyLock<Mutex<HashMap<Stage, u32>>> = LazyLock::new(Mutex::default);
 
+const LOOP_CAP: &str = "Mesa's llvmpipe (lavapipe) before version 25 ends a thread's loops after 65,535 turns in all, \
+                        and this call needed more. Use a newer Mesa, or a GPU";
+
 pub(crate) fn register_stage(stage: Stage) -> u32 {
     let mut stages = STAGES.lock();
     let next = stages.len() as u32;
@@ -26,23 +29,30 @@ pub(super) fn next_serial() -> u32 {
     HOST_SERIAL + 1 + CALLS.fetch_add(1, Ordering::Relaxed) % (u32::MAX - HOST_SERIAL)
 }
 
-/// The length in a header, or the failure in its place. The twin of `status_of` in `header.wgsl`.
-pub(crate) fn checked_len(header: &Header) -> Result<usize> {
+/// The failure in a header, if there is one. The twin of `status_of` in `header.wgsl`.
+pub(crate) fn check_header(header: &Header) -> Result<()> {
     let fault = if header.fault_serial == header.serial { header.fault } else { records::OK };
     let status = header.status.max(fault);
     if header.serial == 0 || status == records::NOT_COMPUTED {
         return Err(Error::NotComputed);
     } else if status == records::OK {
-        return Ok(header.len as usize);
+        return Ok(());
     }
     let stage = STAGES.lock().iter().find_map(|(stage, number)| (*number == header.stage).then_some(*stage));
     let (needed, available) = (header.needed as usize, header.available as usize);
     Err(match (status, stage) {
+        (records::REPLACED, _) => Error::Replaced,
         (records::OUTPUT_FULL, Some(stage)) => Error::OutputFull { stage, needed, capacity: available },
         (records::TOTAL_PAST_U32, Some(stage)) => Error::TotalPastU32 { stage },
         (records::LENGTHS_DIFFER, Some(stage)) => Error::LengthsDiffer { stage, items: needed, flags: available },
         (records::RUNS_DISAGREE, Some(stage)) => Error::RunsDisagree { stage },
-        (records::SUBGROUPS_NOT_FULL, Some(stage)) => Error::SubgroupsNotFull { stage },
+        (records::SUBGROUPS_NOT_FULL, Some(stage)) => {
+            Error::Driver { stage, fault: "its subgroups are partly filled. Call `Gpu::tune` first" }
+        }
+        (records::ENTRIES_LOST, Some(stage)) => {
+            Error::Driver { stage, fault: "it loses atomic stores. Call `Gpu::tune` first" }
+        }
+        (records::LOOPS_CUT_SHORT, Some(stage)) => Error::Driver { stage, fault: LOOP_CAP },
         _ => Error::device("reading a vector's length", format!("it returned the impossible {header:?}")),
     })
 }

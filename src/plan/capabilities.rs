@@ -11,6 +11,8 @@ pub struct Capabilities {
     pub starts_in_order: bool,
     /// Whether the device is a CPU, where compiling an unrolled kernel costs more than it saves.
     pub software: bool,
+    /// Whether the driver ends a thread's loops after 65,535 turns in all, as Mesa's llvmpipe did before 25.
+    pub caps_loops: bool,
     /// The most threads in a workgroup.
     pub max_lanes: u32,
     /// The bytes of workgroup memory.
@@ -23,6 +25,11 @@ const NVIDIA: u32 = 0x10de;
 /// PCI vendors whose Vulkan drivers take the fast path: NVIDIA, AMD, Intel and Mesa.
 const DESKTOP_VENDORS: [u32; 4] = [NVIDIA, 0x1002, 0x8086, 0x10005];
 
+/// The major version in a text such as `4.5 (Core Profile) Mesa 22.3.6`.
+fn mesa_version(driver_info: &str) -> Option<u32> {
+    driver_info.split_once("Mesa ")?.1.split_once('.')?.0.parse().ok()
+}
+
 impl Capabilities {
     /// Reads them from a device, whose limits may be lower than its adapter's.
     pub fn of(device: &wgpu::Device) -> Self {
@@ -33,6 +40,8 @@ impl Capabilities {
             trusted: info.backend == wgpu::Backend::Vulkan && DESKTOP_VENDORS.contains(&info.vendor),
             starts_in_order: info.vendor == NVIDIA,
             software: info.device_type == wgpu::DeviceType::Cpu,
+            caps_loops: info.name.contains("llvmpipe")
+                && mesa_version(&info.driver_info).is_none_or(|major| major < 25),
             max_lanes: limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x),
             workgroup_bytes: limits.max_compute_workgroup_storage_size,
             // Whole `vec4`s, as buffers are padded to them.

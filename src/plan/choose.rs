@@ -1,30 +1,45 @@
 //! The choice of a plan.
 
 use super::tuning::{self, Shape};
-use super::{Capabilities, Carry, Force, Job, Plan, Step, Work};
+use super::{Capabilities, Carry, Force, Job, Plan, Ranking, Step, Work};
 use crate::error::{Error, Result};
 
 /// Filters keep one bit for each of a lane's items in a `u32`.
 const MAX_ITEMS_PER_LANE: u32 = 32;
+/// The tiles that one workgroup can walk within old Mesa's 65,535 loop turns.
+const CAPPED_TILES: u32 = 1024;
 
-/// Picks the variant for a job. It fails only where `force` asks for what cannot be done.
-pub fn plan(device: &Capabilities, job: &Job, force: &Force) -> Result<Plan> {
-    let scans = !matches!(job.work, Work::Map | Work::ForEach);
+/// Picks the best variant in `ranking` that can run the job. It fails only if none can, or if `force` asks
+/// for what cannot be done.
+pub fn plan(device: &Capabilities, ranking: &Ranking, job: &Job, force: &Force) -> Result<Plan> {
+    if matches!(job.work, Work::Map | Work::ForEach) {
+        return plan_variant(device, job, force, None);
+    }
+    // A short reduce gains from being one dispatch, where the look-back is fast at all.
+    let look_back_is_fast = ranking.variants(Work::Scan).next().is_some_and(|(_, carry)| carry == Carry::LookBack);
+    let is_short_reduce = job.work == Work::Reduce && job.items <= tuning::LOOK_BACK_REDUCE_ITEMS;
+    let mut variants: Vec<_> = ranking.variants(job.work).collect();
+    variants.sort_by_key(|(_, carry)| match carry {
+        Carry::OneWorkgroup if job.items <= tuning::ONE_WORKGROUP_ITEMS => 0,
+        Carry::LookBack if is_short_reduce && look_back_is_fast => 1,
+        _ => 2,
+    });
+    let forced = |(step, carry): (Step, Carry)| (force.step.unwrap_or(step), force.carry.unwrap_or(carry));
+    let mut first_refusal = None;
+    for variant in force.step.zip(force.carry).into_iter().chain(variants.into_iter().map(forced)) {
+        match plan_variant(device, job, force, Some(variant)) {
+            Ok(plan) => return Ok(plan),
+            Err(refusal) => first_refusal = first_refusal.or(Some(refusal)),
+        }
+    }
+    Err(first_refusal
+        .unwrap_or_else(|| Error::Plan { reason: "every variant failed `Gpu::tune` on this device".into() }))
+}
+
+fn plan_variant(device: &Capabilities, job: &Job, force: &Force, variant: Option<(Step, Carry)>) -> Result<Plan> {
+    let (step, carry) = variant.unzip();
     let words = job.acc_words.filter(|words| *words <= tuning::MAX_WORDS);
-    let is_fast = device.trusted && words.is_some();
     let subgroup_widths = device.subgroup_widths.filter(|(_, widest)| *widest <= device.max_lanes);
-
-    let best_step = if is_fast && subgroup_widths.is_some() { Step::Subgroups } else { Step::Blelloch };
-    let step = scans.then(|| force.step.unwrap_or(best_step));
-    let best_carry = if job.items <= tuning::ONE_WORKGROUP_ITEMS {
-        Carry::OneWorkgroup
-    } else if is_fast && !job.in_place && (job.work != Work::Reduce || job.items <= tuning::LOOK_BACK_REDUCE_ITEMS) {
-        Carry::LookBack
-    } else {
-        Carry::ReduceThenScan
-    };
-    let carry = scans.then(|| force.carry.unwrap_or(best_carry));
-
     let uses_words = step == Some(Step::Subgroups) || carry == Some(Carry::LookBack);
     require(
         !uses_words || words.is_some(),
@@ -58,10 +73,15 @@ pub fn plan(device: &Capabilities, job: &Job, force: &Force) -> Result<Plan> {
         plan.lanes /= 2;
     }
     check_shape(device, job, &plan)?;
-    if plan.scratch_bytes(job) > device.binding_bytes / 2 {
-        require(force.carry.is_none() && force.max_chunks.is_none(), "its scratch would not fit in a binding")?;
-        plan.carry = Some(Carry::ReduceThenScan);
+    if device.caps_loops {
+        let tiles = job.items.div_ceil(plan.tile_items());
+        plan.max_chunks = plan.max_chunks.max(tiles.div_ceil(CAPPED_TILES));
+        require(
+            carry != Some(Carry::OneWorkgroup) || tiles <= CAPPED_TILES,
+            "this version of Mesa would cut one workgroup's loop short",
+        )?;
     }
+    require(plan.scratch_bytes(job) <= device.binding_bytes / 2, "its scratch would not fit in a binding")?;
     Ok(plan)
 }
 
@@ -94,7 +114,7 @@ fn workgroup_bytes(plan: &Plan, job: &Job) -> u64 {
 fn check_shape(device: &Capabilities, job: &Job, plan: &Plan) -> Result<()> {
     let (fewest, most) = (plan.crew_widths.1, device.max_lanes.min(1024));
     let lanes_fit = plan.lanes.is_power_of_two() && (fewest..=most).contains(&plan.lanes);
-    require(lanes_fit, &format!("lanes must be a power of two from {fewest} to {most}"))?;
+    require(lanes_fit, "lanes must be a power of two, from the widest subgroup to the device's limit")?;
     require(matches!(plan.grain, 1 | 2 | 4), "grain must be 1, 2 or 4")?;
     require((1..=MAX_ITEMS_PER_LANE / plan.grain).contains(&plan.rounds), "rounds times grain must be 1 to 32")?;
     require((1..=1 << 16).contains(&plan.max_chunks), "max_chunks must be 1 to 65536")?;

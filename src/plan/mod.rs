@@ -5,12 +5,15 @@
 
 mod capabilities;
 mod choose;
+mod ranking;
 mod tuning;
 
 use std::fmt;
 
 pub use capabilities::Capabilities;
 pub use choose::plan;
+pub use ranking::Ranking;
+pub(crate) use ranking::{SCANNING_WORK, VARIANTS};
 
 /// The most items that a vector or a range can have. It leaves room to round up to a whole tile.
 pub const MAX_LEN: u32 = u32::MAX - (1 << 17);
@@ -166,24 +169,41 @@ impl Plan {
         (2 * self.words).max(self.tile_items() / 64).next_power_of_two().min(32)
     }
 
+    /// The plan without the settings that reach a kernel as parameters.
+    pub(crate) fn compiled_part(self) -> Self {
+        Self { max_chunks: 0, polls: 0, stall_every: 0, ..self }
+    }
+
     pub(crate) fn max_crews(&self) -> u32 {
         self.lanes / self.crew_widths.0
     }
 }
 
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Blelloch => "Blelloch",
+            Self::Subgroups => "subgroups",
+        })
+    }
+}
+
+impl fmt::Display for Carry {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::OneWorkgroup => "one workgroup",
+            Self::ReduceThenScan => "reduce-then-scan",
+            Self::LookBack => "single pass with look-back",
+        })
+    }
+}
+
 impl fmt::Display for Plan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self.carry {
-            None => "independent items",
-            Some(Carry::OneWorkgroup) => "one workgroup",
-            Some(Carry::ReduceThenScan) => "reduce-then-scan",
-            Some(Carry::LookBack) => "single pass with look-back",
-        })?;
-        f.write_str(match self.step {
-            None => "",
-            Some(Step::Blelloch) => ", Blelloch",
-            Some(Step::Subgroups) => ", subgroups",
-        })?;
+        match self.carry.zip(self.step) {
+            Some((carry, step)) => write!(f, "{carry}, {step}")?,
+            None => f.write_str("independent items")?,
+        }
         write!(f, ", {} lanes x {} items", self.lanes, self.rounds * self.grain)
     }
 }

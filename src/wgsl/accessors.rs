@@ -3,6 +3,7 @@
 //! They hide two things: a `vec3` is stored without WGSL's padding, as Rust has it, and runs of four
 //! scalars move as one `vec4`.
 
+use super::source::PREFIX;
 use crate::element::layout::Type;
 
 /// A storage buffer of elements.
@@ -72,16 +73,13 @@ fn write_{name}_run(run: u32, values: array<{ty:#}, GRAIN>, end: u32) {{ {run} }
     /// Declares the user's `NAME_at`, and `NAME_set` if the buffer is writable. Both stay within `NAME_len()`.
     pub fn guarded_accessors(&self, writable: bool) -> String {
         let Self { name, ty, .. } = self;
-        let inside = format!("index < {name}_len()");
-        let mut text = format!(
-            "fn {name}_at(index: u32) -> {ty:#} {{ if {inside} {{ return {}; }} return {ty:#}(); }}\n",
-            self.read("index")
-        );
+        // The parameters must not hide a vector that the user calls `index` or `value`.
+        let (index, value) = (format!("{PREFIX}index"), format!("{PREFIX}value"));
+        let (inside, read, write) = (format!("{index} < {name}_len()"), self.read(&index), self.write(&index, &value));
+        let mut text =
+            format!("fn {name}_at({index}: u32) -> {ty:#} {{ if {inside} {{ return {read}; }} return {ty:#}(); }}\n");
         if writable {
-            text += &format!(
-                "fn {name}_set(index: u32, value: {ty:#}) {{ if {inside} {{ {} }} }}",
-                self.write("index", "value")
-            );
+            text += &format!("fn {name}_set({index}: u32, {value}: {ty:#}) {{ if {inside} {{ {write} }} }}");
         }
         text
     }

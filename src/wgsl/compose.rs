@@ -1,12 +1,13 @@
 //! Puts a kernel together: declarations, the files that its plan picks, and the user's snippets.
 
-use wgpu::Features;
+use wgpu::{Backend, Features};
 
 use super::interface::declare_interface;
 use super::kernel::{Access, Kernel, Part, Variant, shader_file};
+use super::shader::Shader;
 use super::source::{PREFIX, Source};
 use super::unroll::unroll;
-use super::validate::{check_only_written, validate};
+use super::validate::{check_only_written, check_unchanged, validate};
 use super::{loops, names, records, tally, types};
 use crate::error::{Error, Result};
 use crate::plan::{Carry, Plan, Step};
@@ -15,26 +16,29 @@ use crate::plan::{Carry, Plan, Step};
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Target {
     pub features: Features,
-    pub browser: bool,
+    pub backend: Backend,
+    pub caps_loops: bool,
 }
 
-/// A checked shader.
-pub(crate) struct Shader {
-    pub text: String,
-    /// To be dispatched in this order.
-    pub entry_points: Vec<String>,
-    pub overrides: Vec<(String, f64)>,
-    /// Whether every loop is known to end.
-    pub loops_end: bool,
+impl Target {
+    fn is_browser(self) -> bool {
+        self.backend == Backend::BrowserWebGpu
+    }
 }
 
+/// naga refuses this line, and browsers need it.
+const BROWSER_SUBGROUPS: &str = "enable subgroups;\n";
 const SWEEP: Part = shader_file!("device/sweep.wgsl");
 const HEADER: Part = shader_file!("common/header.wgsl");
 
-fn plan_files(plan: &Plan) -> Vec<Part> {
+fn plan_files(plan: &Plan, target: Target) -> Vec<Part> {
     let mut files = vec![HEADER, shader_file!("common/call.wgsl")];
     if let Some(step) = plan.step {
         files.push(shader_file!("workgroup/tile.wgsl"));
+        files.push(match plan.carry == Some(Carry::LookBack) || target.backend == Backend::Metal {
+            true => shader_file!("workgroup/mailbox_atomic.wgsl"),
+            false => shader_file!("workgroup/mailbox_plain.wgsl"),
+        });
         files.push(match step {
             Step::Blelloch => shader_file!("workgroup/blelloch.wgsl"),
             Step::Subgroups => shader_file!("workgroup/subgroup.wgsl"),
@@ -54,7 +58,7 @@ fn overrides(plan: &Plan) -> [(&'static str, u32); 3] {
     [("LANES", plan.lanes), ("CREW_SLOTS", plan.max_crews()), ("WINDOW_SLOTS", plan.window.max(1))]
 }
 
-fn constants(kernel: &Kernel, plan: &Plan) -> Vec<(&'static str, u32)> {
+fn constants(kernel: &Kernel, plan: &Plan, target: Target) -> Vec<(&'static str, u32)> {
     let (min_width, max_width) = plan.crew_widths;
     vec![
         ("ROUNDS", plan.rounds),
@@ -68,9 +72,7 @@ fn constants(kernel: &Kernel, plan: &Plan) -> Vec<(&'static str, u32)> {
         ("WORDS", plan.words),
         ("PIECES", 2 * plan.words),
         ("ENTRY_CELLS", plan.entry_cells()),
-        ("MAX_CHUNKS", plan.max_chunks),
-        ("POLLS", plan.polls),
-        ("STALL_EVERY", plan.stall_every),
+        ("LOOPS_ARE_CAPPED", target.caps_loops.into()),
         ("TICKETS", plan.tickets.into()),
         ("WINDOW_VALUES", plan.window),
     ]
@@ -78,7 +80,7 @@ fn constants(kernel: &Kernel, plan: &Plan) -> Vec<(&'static str, u32)> {
 
 fn declare_sizes(plan: &Plan, constants: &[(&str, u32)], target: Target) -> String {
     // Safari is reported to miscompile arrays whose length is an override.
-    let sizes = overrides(plan).map(|(name, value)| match target.browser {
+    let sizes = overrides(plan).map(|(name, value)| match target.is_browser() {
         true => format!("const {name} = {value}u;\n"),
         false => format!("override {name}: u32;\n"),
     });
@@ -114,7 +116,7 @@ fn check_arguments(kernel: &Kernel) -> Result<()> {
 }
 
 /// Adds the user's maps, and `item_of`, which applies them in turn.
-fn add_maps<'a>(source: &mut Source<'a>, kernel: &'a Kernel) -> Result<()> {
+fn add_maps(source: &mut Source, kernel: &Kernel) -> Result<()> {
     let (mut from, mut item) = (kernel.source, "value".to_owned());
     for (number, (body, to)) in kernel.maps.iter().enumerate() {
         source.function(&format!("fn map_{number}($x: {from:#}, $i: u32) -> {to:#}"), body)?;
@@ -127,7 +129,7 @@ fn add_maps<'a>(source: &mut Source<'a>, kernel: &'a Kernel) -> Result<()> {
 pub(crate) fn compose(kernel: &Kernel, variant: &Variant, target: Target) -> Result<Shader> {
     check_arguments(kernel)?;
     let plan = &variant.plan;
-    let constants = constants(kernel, plan);
+    let constants = constants(kernel, plan, target);
     let output = kernel.outputs.first().map_or(kernel.acc, |port| port.ty);
     let aliases = [("Source", kernel.source), ("Item", kernel.item()), ("Acc", kernel.acc), ("Output", output)];
 
@@ -142,7 +144,7 @@ pub(crate) fn compose(kernel: &Kernel, variant: &Variant, target: Target) -> Res
     }
     source.library(declare_interface(kernel, variant));
     add_maps(&mut source, kernel)?;
-    let files = plan_files(plan);
+    let files = plan_files(plan, target);
     for part in files.iter().chain(&kernel.parts) {
         match part {
             Part::Library(text) => source.library(unroll(text.0, &constants)),
@@ -151,19 +153,25 @@ pub(crate) fn compose(kernel: &Kernel, variant: &Variant, target: Target) -> Res
         }
     }
 
-    let joined = source.join()?;
+    let mut joined = source.join()?;
     let (module, info) = validate(&joined, target.features)?;
     for named in kernel.named.iter().filter(|named| named.access.writes() && plan.carry.is_some()) {
         check_only_written(&joined, &module, &info, &named.name)?;
     }
-    let overrides = overrides(plan).into_iter().filter(|_| !target.browser);
+    kernel.uniforms.iter().try_for_each(|(name, _)| check_unchanged(&joined, &module, name))?;
+    let loops_end = loops::all_users_loops_end(&module, &|offset| joined.is_users(offset));
+    if let Some(tallied) = kernel.tallied {
+        tally::add_shortcuts(&mut joined, &module, &info, tallied);
+    }
+    if target.is_browser() && target.features.contains(Features::SUBGROUP) {
+        joined.insert(0, BROWSER_SUBGROUPS);
+    }
+    let overrides = overrides(plan).into_iter().filter(|_| !target.is_browser());
     Ok(Shader {
+        joined,
         entry_points: module.entry_points.iter().map(|entry| entry.name.clone()).collect(),
         overrides: overrides.map(|(name, value)| (format!("{PREFIX}{name}"), f64::from(value))).collect(),
-        loops_end: loops::all_users_loops_end(&module, &|offset| joined.is_users(offset)),
-        text: kernel
-            .tallied
-            .map_or_else(|| joined.text.clone(), |name| tally::with_shortcuts(&joined, &module, &info, name)),
+        loops_end,
     })
 }
 
@@ -176,5 +184,5 @@ pub(crate) fn compose_settle() -> Result<Shader> {
         }
     }
     let entry_points = vec![format!("{PREFIX}settle")];
-    Ok(Shader { text: source.join()?.text, entry_points, overrides: Vec::new(), loops_end: true })
+    Ok(Shader { joined: source.join()?, entry_points, overrides: Vec::new(), loops_end: true })
 }

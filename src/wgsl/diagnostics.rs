@@ -56,7 +56,7 @@ fn within(range: &Range<usize>, (start, excerpt): &(usize, Excerpt)) -> Option<R
         .then(|| to_snippet(range.start)..to_snippet(range.end))
 }
 
-impl Joined<'_> {
+impl Joined {
     /// Whether the user wrote the text at `offset`.
     pub fn is_users(&self, offset: usize) -> bool {
         self.excerpts.iter().any(|(start, excerpt)| (*start..start + excerpt.range.len()).contains(&offset))
@@ -81,15 +81,18 @@ impl Joined<'_> {
             notes.extend(quoted.map(|line| format!("in generated code: {line}")));
             return Error::Wgsl { report: unprefixed(&format!("{message}\n{}", notes.join("\n"))) };
         };
-        let same_snippet =
-            || self.excerpts.iter().filter(|(_, excerpt)| std::ptr::eq(excerpt.snippet, subject.snippet));
+        let same_snippet = || {
+            self.excerpts
+                .iter()
+                .filter(|(_, excerpt)| excerpt.snippet == subject.snippet && excerpt.signature == subject.signature)
+        };
         let remarks = remarks.iter().filter_map(|(range, remark)| {
             // The last match, as an excerpt's reach takes in the start of the next.
             Some((same_snippet().filter_map(|placed| within(range, placed)).next_back()?, unprefixed(remark)))
         });
         notes.extend(subject.signature.iter().map(|signature| format!("this is the body of `{signature}`")));
         render(
-            subject.snippet,
+            &subject.snippet,
             &unprefixed(message),
             remarks.collect(),
             notes.iter().map(|note| unprefixed(note)).collect(),

@@ -65,12 +65,13 @@ fn declare_uniforms(kernel: &Kernel) -> String {
 fn declare_call_support(kernel: &Kernel, variant: &Variant) -> String {
     let (source_len, source_failure) = match kernel.origin {
         Origin::Range => ("params.range_len", "room_for(0u, 0u)"),
-        Origin::Vector | Origin::InPlace => ("source_header.len", "source_header"),
+        Origin::Vector | Origin::InPlace => ("source_header.len", "as_bound(source_header, 0u)"),
     };
     let has_flags = kernel.named.iter().any(|named| named.access == Access::Flags);
     let paired_len = if has_flags { "flags_len()" } else { source_len };
-    let inherited = (0..kernel.named.len())
-        .fold(source_failure.to_owned(), |earlier, index| format!("first_failure({earlier}, header_{index})"));
+    let inherited = (0..kernel.named.len()).fold(source_failure.to_owned(), |earlier, index| {
+        format!("first_failure({earlier}, as_bound(header_{index}, {index}u + 1u))")
+    });
     let header_word =
         if variant.binds_header { "output_header[word]" } else { "scratch.head[slot * HEADER_WORDS + word]" };
     let gate_is_open = if variant.watched { "gate.closed_by == 0u" } else { "true" };

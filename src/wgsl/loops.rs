@@ -5,6 +5,8 @@
 
 use naga::{BinaryOperator, Block, Expression, Function, Handle, Literal, Module, Statement};
 
+use super::statements::all_statements;
+
 /// Whether every loop at a position that `is_users` is of the form `for (; k < anything; k++)`,
 /// where nothing else changes the integer `k`. Such a loop ends before `k` can wrap.
 pub(super) fn all_users_loops_end(module: &Module, is_users: &impl Fn(usize) -> bool) -> bool {
@@ -15,21 +17,6 @@ pub(super) fn all_users_loops_end(module: &Module, is_users: &impl Fn(usize) -> 
             }
             _ => true,
         })
-    })
-}
-
-pub(super) fn all_statements(block: &Block, holds: &mut impl FnMut(&Statement, &naga::Span) -> bool) -> bool {
-    block.span_iter().all(|(statement, span)| {
-        holds(statement, span)
-            && match statement {
-                Statement::Block(inner) => all_statements(inner, holds),
-                Statement::If { accept: first, reject: second, .. }
-                | Statement::Loop { body: first, continuing: second, .. } => {
-                    all_statements(first, holds) && all_statements(second, holds)
-                }
-                Statement::Switch { cases, .. } => cases.iter().all(|case| all_statements(&case.body, holds)),
-                _ => true,
-            }
     })
 }
 

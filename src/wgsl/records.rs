@@ -26,6 +26,7 @@ records! {
         len: u32,
         status: u32,
         needed: u32,
+        /// The capacity of the buffer that `len` is about, or of the output that was too small.
         available: u32,
         /// The call site of the operation that failed.
         stage: u32,
@@ -51,7 +52,14 @@ records! {
         stage: u32,
         serial: u32,
         epoch: u32,
+        max_chunks: u32,
+        polls: u32,
+        stall_every: u32,
+        /// A loop bound that no compiler can know.
+        two: u32,
         unused: [u32; 2],
+        /// The capacities of the source and of each named vector, as bound.
+        input_capacities: [[u32; 4]; 4],
     }
 
     /// The parameters of `settle.wgsl`.
@@ -77,7 +85,10 @@ constants! {
     LENGTHS_DIFFER = 3;
     RUNS_DISAGREE = 4;
     SUBGROUPS_NOT_FULL = 5;
-    NOT_COMPUTED = 6;
+    ENTRIES_LOST = 6;
+    LOOPS_CUT_SHORT = 7;
+    REPLACED = 8;
+    NOT_COMPUTED = 9;
     /// Where counts stop.
     SATURATED = u32::MAX;
     /// Scratch starts with a head: two headers, and on another cache line the look-back's ticket.

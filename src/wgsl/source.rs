@@ -15,33 +15,52 @@ use crate::error::Result;
 
 pub(super) const PREFIX: &str = "wr_";
 
-enum Piece<'a> {
+enum Piece {
     Library(String),
-    User(Excerpt<'a>),
+    User(Excerpt),
 }
 
 /// A stretch of one snippet.
 #[derive(Clone)]
-pub(super) struct Excerpt<'a> {
-    pub snippet: &'a Snippet,
+pub(super) struct Excerpt {
+    pub snippet: Snippet,
     pub range: Range<usize>,
     /// The function that the snippet is the body of.
     pub signature: Option<String>,
 }
 
 #[derive(Default)]
-pub(super) struct Source<'a> {
-    pieces: Vec<Piece<'a>>,
+pub(super) struct Source {
+    pieces: Vec<Piece>,
     aliases: Vec<(&'static str, String)>,
 }
 
-pub(super) struct Joined<'a> {
+pub(super) struct Joined {
     pub text: String,
     /// The user's excerpts, each with its offset in `text`.
-    pub excerpts: Vec<(usize, Excerpt<'a>)>,
+    pub excerpts: Vec<(usize, Excerpt)>,
 }
 
-impl<'a> Source<'a> {
+impl Joined {
+    /// Inserts library text at `offset`, and keeps the excerpts on the user's words.
+    pub fn insert(&mut self, offset: usize, text: &str) {
+        self.text.insert_str(offset, text);
+        let mut remainders = Vec::new();
+        for (start, excerpt) in &mut self.excerpts {
+            if *start >= offset {
+                *start += text.len();
+            } else if offset < *start + excerpt.range.len() {
+                let split = excerpt.range.start + (offset - *start);
+                remainders.push((offset + text.len(), Excerpt { range: split..excerpt.range.end, ..excerpt.clone() }));
+                excerpt.range.end = split;
+            }
+        }
+        self.excerpts.append(&mut remainders);
+        self.excerpts.sort_by_key(|(start, _)| *start);
+    }
+}
+
+impl Source {
     /// Library text may use these names for types. They are written out, because naga takes an array
     /// of an alias for another type, and so that errors name types that the user knows.
     pub fn with_aliases(aliases: &[(&'static str, &Type)]) -> Self {
@@ -57,21 +76,33 @@ impl<'a> Source<'a> {
     }
 
     /// Adds the user's module-scope declarations.
-    pub fn helpers(&mut self, snippet: &'a Snippet) -> Result<()> {
+    pub fn helpers(&mut self, snippet: &Snippet) -> Result<()> {
         check_tokens(snippet)?;
-        if let Some(token) = outer_tokens(&snippet.text).find(|token| NOT_IN_HELPERS.contains(&token.text)) {
+        let outer: Vec<Token> = outer_tokens(&snippet.text).collect();
+        if let Some(last) = outer.last().filter(|last| !matches!(last.text, ";" | "}")) {
+            return Err(mistake(snippet, last.range(), "unfinished declaration", "expected `;` or `}` after this"));
+        }
+        let is_refused =
+            |pair: &&[Token]| pair[0].text == "override" || NOT_IN_HELPERS.contains(&[pair[0].text, pair[1].text]);
+        if let Some([_, token]) = outer.windows(2).find(is_refused) {
             let message = "helpers hold functions, structs, constants and private variables";
             return Err(mistake(snippet, token.range(), message, "use `input`, `output` or `uniform` instead"));
         }
-        self.pieces.push(Piece::User(Excerpt { snippet, range: 0..snippet.text.len(), signature: None }));
+        self.pieces.push(Piece::User(Excerpt {
+            snippet: snippet.clone(),
+            range: 0..snippet.text.len(),
+            signature: None,
+        }));
         Ok(())
     }
 
     /// Adds a function with the snippet as its body. A last expression without `;` is its result.
-    pub fn function(&mut self, signature: &str, snippet: &'a Snippet) -> Result<()> {
+    pub fn function(&mut self, signature: &str, snippet: &Snippet) -> Result<()> {
         check_tokens(snippet)?;
         let (signature, text) = (self.without_aliases(signature), &*snippet.text);
-        let excerpt = |range| Piece::User(Excerpt { snippet, range, signature: Some(signature.replace('$', "")) });
+        let excerpt = |range| {
+            Piece::User(Excerpt { snippet: snippet.clone(), range, signature: Some(signature.replace('$', "")) })
+        };
         let statements_end = outer_tokens(text).filter(|token| matches!(token.text, ";" | "}")).last();
         let split = statements_end.map_or(0, |token| token.end());
 
@@ -103,7 +134,7 @@ impl<'a> Source<'a> {
         Ok(())
     }
 
-    pub fn join(self) -> Result<Joined<'a>> {
+    pub fn join(self) -> Result<Joined> {
         let (mut library, mut user_names) = (String::new(), Vec::new());
         for piece in &self.pieces {
             match piece {
@@ -144,7 +175,8 @@ impl<'a> Source<'a> {
     }
 }
 
-const NOT_IN_HELPERS: [&str; 7] = ["workgroup", "storage", "uniform", "override", "compute", "vertex", "fragment"];
+const NOT_IN_HELPERS: [[&str; 2]; 6] =
+    [["<", "workgroup"], ["<", "storage"], ["<", "uniform"], ["@", "compute"], ["@", "vertex"], ["@", "fragment"]];
 const BARRIERS: [&str; 5] =
     ["workgroupBarrier", "storageBarrier", "textureBarrier", "subgroupBarrier", "workgroupUniformLoad"];
 
@@ -159,6 +191,8 @@ fn check_tokens(snippet: &Snippet) -> Result<()> {
             return refuse(token, "names that start with `wr_` are the library's", "choose another name");
         } else if BARRIERS.contains(&token.text) {
             return refuse(token, "a snippet cannot hold a barrier", "not every lane reaches this");
+        } else if token.text == "discard" {
+            return refuse(token, "only fragment shaders can `discard`", "use `return`");
         } else if token.nesting() > 0 {
             open.push(token);
         } else if token.nesting() < 0 {

@@ -9,12 +9,13 @@ use std::ops::Range;
 use naga::valid::{GlobalUse, ModuleInfo};
 use naga::{Block, Expression, Function, Handle, Module, Statement, TypeInner};
 
-use super::loops::{all_statements, is_counted};
+use super::loops::is_counted;
 use super::source::{Joined, PREFIX};
+use super::statements::{all_statements, root_of};
 use super::tokens::{Token, tokens};
 
-/// The joined text, with a shortcut in each of the user's loops whose only effect is to call `tallied`.
-pub(super) fn with_shortcuts(joined: &Joined, module: &Module, info: &ModuleInfo, tallied: &str) -> String {
+/// Puts a shortcut in each of the user's loops whose only effect is to call `tallied`.
+pub(super) fn add_shortcuts(joined: &mut Joined, module: &Module, info: &ModuleInfo, tallied: &str) {
     let mut insertions = Vec::new();
     for (_, function) in module.functions.iter() {
         all_statements(&function.body, &mut |statement, span| {
@@ -30,11 +31,9 @@ pub(super) fn with_shortcuts(joined: &Joined, module: &Module, info: &ModuleInfo
         });
     }
     insertions.sort();
-    let mut text = joined.text.clone();
     for (at, line) in insertions.iter().rev() {
-        text.insert_str(*at, line);
+        joined.insert(*at, line);
     }
-    text
 }
 
 /// Where the loop's body starts, and the line to put there, if its bound is the same in every turn.
@@ -93,8 +92,7 @@ impl Turn<'_> {
     }
 
     fn is_declared_inside(&self, pointer: Handle<Expression>) -> bool {
-        match self.function.expressions[pointer] {
-            Expression::Access { base, .. } | Expression::AccessIndex { base, .. } => self.is_declared_inside(base),
+        match *root_of(self.function, pointer) {
             Expression::LocalVariable(variable) => {
                 let declaration = self.function.local_variables.get_span(variable).to_range();
                 declaration.is_some_and(|declaration| self.text.contains(&declaration.start))
@@ -110,6 +108,11 @@ impl Turn<'_> {
         };
         !self.module.functions[function].arguments.iter().any(|argument| is_pointer(argument.ty))
             && !self.module.global_variables.iter().any(|(global, _)| is_written(global))
+            // naga does not count a write through a pointer as one to its variable.
+            && all_statements(&self.module.functions[function].body, &mut |statement, _| match statement {
+                Statement::Call { function, .. } => self.has_no_effect(*function),
+                _ => true,
+            })
     }
 }
 
@@ -123,16 +126,22 @@ mod tests {
         let helpers = Snippet::new(
             "helpers",
             "var<private> seed: u32; fn emit(v: u32) { seed++; } fn twice(v: u32) -> u32 { return 2u * v; }
-            fn random() -> u32 { seed++; return seed; } fn bump(p: ptr<function, u32>) { *p += 1u; }",
+            fn random() -> u32 { seed++; return seed; } fn bump(p: ptr<function, u32>) { *p += 1u; }
+            fn advance(p: ptr<private, u32>) -> u32 { *p += 1u; return *p; } fn next() -> u32 { return advance(&seed); }",
         );
         let body = Snippet::new("body", body.to_owned());
         let mut source = Source::default();
         source.helpers(&helpers).unwrap();
         source.function("fn body($n: u32)", &body).unwrap();
-        let joined = source.join().unwrap();
+        let mut joined = source.join().unwrap();
         let (module, info) = validate(&joined, wgpu::Features::empty()).unwrap();
-        let text = super::with_shortcuts(&joined, &module, &info, "emit");
-        text.split("counts_ahead").skip(1).map(|rest| rest[..rest.find(" { break").unwrap()].to_owned()).collect()
+        super::add_shortcuts(&mut joined, &module, &info, "emit");
+        joined
+            .text
+            .split("counts_ahead")
+            .skip(1)
+            .map(|rest| rest[..rest.find(" { break").unwrap()].to_owned())
+            .collect()
     }
 
     #[test]
@@ -154,6 +163,7 @@ mod tests {
             "for (var k = 0u; k < n; k++) { if k > 1u { continue; } emit(k); }",
             "for (var k = 0u; k < n; k++) { emit(k); return; }",
             "for (var k = 0u; k < n; k++) { emit(random()); }",
+            "for (var k = 0u; k < n; k++) { emit(next()); }",
             "for (var k = 0u; k < n - k; k++) { emit(k); }",
             "for (var k = 0u; k < n && n > 2u; k++) { emit(k); }",
             "for (var k = 0u; k < twice(n); k++) { emit(k); }",

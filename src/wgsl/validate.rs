@@ -1,11 +1,13 @@
 //! Runs naga over a joined shader, so that mistakes are errors before wgpu sees them.
 
 use naga::valid::{Capabilities, GlobalUse, ModuleInfo, ValidationFlags, Validator};
+use naga::{Expression, Statement};
 use wgpu::Features;
 
 use super::diagnostics::Remark;
 use super::explain::explain;
 use super::source::Joined;
+use super::statements::{all_statements, root_of};
 use crate::error::Result;
 
 fn capabilities(features: Features) -> Capabilities {
@@ -52,4 +54,28 @@ pub(super) fn check_only_written(joined: &Joined, module: &naga::Module, info: &
         place.map(|range| (range, String::new())).into_iter().collect(),
         vec!["plain stores are fine here; `map` and `for_each` run once, and can also read".into()],
     ))
+}
+
+/// Refuses code that changes the uniform called `name`. It is a private variable, which a lane's items share.
+pub(super) fn check_unchanged(joined: &Joined, module: &naga::Module, name: &str) -> Result<()> {
+    let mut change = None;
+    for (_, function) in module.functions.iter() {
+        let is_uniform = |pointer: &naga::Handle<Expression>| matches!(root_of(function, *pointer), Expression::GlobalVariable(global) if module.global_variables[*global].name.as_deref() == Some(name));
+        all_statements(&function.body, &mut |statement, span| {
+            let changes = match statement {
+                Statement::Store { pointer, .. } => is_uniform(pointer),
+                Statement::Call { arguments, .. } => arguments.iter().any(is_uniform),
+                _ => false,
+            };
+            change = change.take().or(span.to_range().filter(|place| changes && joined.is_users(place.start)));
+            true
+        });
+    }
+    change.map_or(Ok(()), |place| {
+        Err(joined.error(
+            &format!("the uniform `{name}` cannot be changed"),
+            vec![(place, "copy it to a `var` first".into())],
+            Vec::new(),
+        ))
+    })
 }

@@ -100,3 +100,14 @@ async fn a_body_that_changes_its_mind_is_an_error() {
         }
     }
 }
+
+#[gpu_test]
+async fn changes_of_mind_that_cancel_out_do_not_give_wrong_offsets() {
+    let gpu = gpu().await.forcing(Force { rounds: Some(1), grain: Some(2), ..Force::default() });
+    // Two items share a lane: they give 1 and 2 values when counted, and then 2 and 1.
+    let body = wgsl!("calls++; emit(0u); if calls == 2u || calls == 3u { emit(1u); }");
+    let error =
+        failure(&gpu, |rec| rec.range(2).helpers(wgsl!("var<private> calls: u32;")).emit_with_offsets::<u32>(body))
+            .await;
+    assert!(matches!(error, Error::RunsDisagree { .. }), "{error}");
+}

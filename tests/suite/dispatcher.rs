@@ -1,6 +1,6 @@
 //! The planner and the pipeline cache.
 
-use wgpu_ragged::plan::{Capabilities, Carry, Force, Job, MAX_LEN, Step, Work, plan};
+use wgpu_ragged::plan::{Capabilities, Carry, Force, Job, MAX_LEN, Plan, Ranking, Step, Work};
 use wgpu_ragged::{Error, Monoid, Snippet, wgsl};
 
 use crate::support::*;
@@ -10,11 +10,16 @@ const DESKTOP: Capabilities = Capabilities {
     trusted: true,
     starts_in_order: true,
     software: false,
+    caps_loops: false,
     max_lanes: 1024,
     workgroup_bytes: 48 << 10,
     binding_bytes: 1 << 31,
 };
 const SCANS: [Work; 4] = [Work::Scan, Work::Reduce, Work::Select, Work::Emit];
+
+fn plan(device: &Capabilities, job: &Job, force: &Force) -> wgpu_ragged::Result<Plan> {
+    wgpu_ragged::plan::plan(device, &Ranking::untested(device), job, force)
+}
 
 fn job(work: Work, items: u32) -> Job {
     Job {
@@ -49,6 +54,32 @@ fn the_fast_path_is_chosen_only_where_it_is_trusted() {
     assert_eq!(choice(DESKTOP, Job { acc_words: None, ..large }), Ok((Step::Blelloch, Carry::ReduceThenScan)));
     assert_eq!(choice(Capabilities { subgroup_widths: None, ..DESKTOP }, large), Ok((Step::Blelloch, Carry::LookBack)));
     assert_eq!(choice(Capabilities { trusted: false, ..DESKTOP }, large), Ok((Step::Blelloch, Carry::ReduceThenScan)));
+}
+
+#[test]
+fn the_best_ranked_variant_that_fits_is_chosen() {
+    let ranked = [(Step::Blelloch, Carry::LookBack), (Step::Subgroups, Carry::ReduceThenScan)];
+    let ranking = Ranking::new(ranked.map(|(step, carry)| (Work::Scan, step, carry)));
+    let choice = |job| {
+        wgpu_ragged::plan::plan(&DESKTOP, &ranking, &job, &Force::default())
+            .map(|plan| (plan.step.unwrap(), plan.carry.unwrap()))
+    };
+    assert_eq!(choice(job(Work::Scan, 1 << 24)), Ok(ranked[0]));
+    assert_eq!(choice(job(Work::Scan, 1)), Ok(ranked[0]), "one workgroup is not ranked");
+    assert_eq!(choice(Job { in_place: true, ..job(Work::Scan, 1 << 24) }), Ok(ranked[1]));
+    assert_mentions(&choice(job(Work::Emit, 1 << 24)).unwrap_err(), &["every variant failed"]);
+}
+
+#[test]
+fn no_workgroup_outlasts_old_mesas_loops() {
+    let capped = Capabilities { caps_loops: true, trusted: false, ..DESKTOP };
+    let longest = Job { code_size: 100_000, ..job(Work::Reduce, MAX_LEN) };
+    let chosen = plan(&capped, &longest, &Force::default()).unwrap();
+    assert!(MAX_LEN / chosen.tile_items() / chosen.workgroups(MAX_LEN) <= 1024);
+    assert_mentions(
+        &plan(&capped, &longest, &Force::variant(Step::Blelloch, Carry::OneWorkgroup)).unwrap_err(),
+        &["Mesa"],
+    );
 }
 
 #[test]
@@ -89,7 +120,7 @@ fn impossible_forces_are_refused() {
         (DESKTOP, Job { acc_words: Some(17), ..large }, Force { carry: Some(Carry::LookBack), ..none }),
         (DESKTOP, large, Force { lanes: Some(0), ..none }),
         (DESKTOP, large, Force { lanes: Some(96), ..none }),
-        (DESKTOP, large, Force { lanes: Some(16), ..none }),
+        (DESKTOP, large, Force { lanes: Some(16), step: Some(Step::Subgroups), ..none }),
         (DESKTOP, large, Force { grain: Some(0), ..none }),
         (DESKTOP, large, Force { rounds: Some(u32::MAX), ..none }),
         (DESKTOP, large, Force { window: Some(u32::MAX), ..none }),
@@ -133,10 +164,11 @@ async fn the_cache_is_bounded_and_keeps_what_is_in_use() {
     let output = gpu.with_capacity::<u32>(1).unwrap();
     let constant = |value: u32| Snippet::new("constant", format!("{value}u"));
     for value in 1..=260 {
-        submit(&gpu, |rec| {
+        record(&gpu, |rec| {
             [0, value].into_iter().try_for_each(|value| rec.range(1).map_into(&output, constant(value)))
         });
-        assert_eq!(read(&gpu, &output).await, [value]);
     }
     assert_eq!((gpu.stats().kernels_compiled, gpu.stats().kernels_cached), (261, 256));
+    submit(&gpu, |rec| rec.range(1).map_into(&output, constant(1)));
+    assert_eq!((read(&gpu, &output).await, gpu.stats().kernels_compiled), (vec![1], 262));
 }

@@ -2,7 +2,9 @@
 
 mod bad_input;
 mod carries;
+mod device;
 mod dispatcher;
+mod drivers;
 mod elements;
 mod limits;
 mod operations;
@@ -11,3 +13,4 @@ mod overflow;
 mod recording;
 mod snippets;
 mod support;
+mod tuning;

@@ -43,6 +43,28 @@ async fn encoders_run_in_any_order_or_never() {
 }
 
 #[gpu_test]
+async fn growing_a_vector_under_a_pending_recording_is_an_error() {
+    let gpu = gpu().await;
+    let [items, named, written] = [(); 3].map(|()| gpu.upload(&[1u32; 10_000]).unwrap());
+    let (results, pending) = record(&gpu, |rec| {
+        rec.range(9).map_into(&written, wgsl!("x"))?;
+        Ok([
+            rec.reduce(&items, Monoid::sum())?,
+            rec.range(1).input("named", &named).map(wgsl!("named_len()"))?,
+            written.clone(),
+        ])
+    });
+    for vector in [&items, &named, &written] {
+        gpu.write(vector, &[2; 100_000]).unwrap();
+    }
+    gpu.queue().submit([pending]);
+    for result in &results {
+        assert_eq!(gpu.read_async(result).await, Err(Error::Replaced));
+    }
+    assert_eq!(compute(&gpu, |rec| rec.reduce(&items, Monoid::sum())).await, [200_000]);
+}
+
+#[gpu_test]
 async fn a_refused_call_leaves_the_recording_usable() {
     let gpu = gpu().await;
     let result = submit(&gpu, |rec| {

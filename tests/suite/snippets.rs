@@ -56,6 +56,32 @@ async fn users_may_take_the_names_that_the_library_uses_inside() {
 }
 
 #[gpu_test]
+async fn everyday_names_work_in_every_variant() {
+    let gpu = gpu().await;
+    let (index, value) = (gpu.upload(&[2u32, 0]).unwrap(), gpu.zeros::<u32>(2).unwrap());
+    for force in forces(&gpu) {
+        let kept = compute(&gpu.forcing(force), |rec| {
+            let items = rec.range(2).input("index", &index).output("value", &value).uniform("distance", 1u32);
+            let items = items.helpers(wgsl!("fn vertex(k: u32) -> u32 { return index_at(k); }"));
+            items.filter(wgsl!("value_set(i, vertex(x)); vertex(x) < distance"))
+        })
+        .await;
+        assert_eq!((kept, read(&gpu, &value).await), (vec![1], vec![2, 0]));
+    }
+}
+
+#[gpu_test]
+async fn uniforms_cannot_be_changed() {
+    let gpu = gpu().await;
+    for body in [wgsl!("dt *= 0.5; dt.x"), wgsl!("dt.y = 1.0; dt.x"), wgsl!("halve(&dt); dt.x")] {
+        let helpers = wgsl!("fn halve(v: ptr<private, vec2<f32>>) { *v *= 0.5; }");
+        let error =
+            failure(&gpu, |rec| rec.range(9).uniform("dt", [1.0f32; 2]).helpers(helpers).map::<f32>(body)).await;
+        assert_mentions(&error, &["`dt` cannot be changed", "^"]);
+    }
+}
+
+#[gpu_test]
 async fn a_mistake_is_shown_at_the_users_line() {
     let gpu = gpu().await;
     let (line, predicate) = (line!(), wgsl!("let y = x;\n\nlet z = y;\nz > limit"));
@@ -92,6 +118,7 @@ async fn each_kind_of_mistake_gets_its_caret() {
         ("let filter = 1; true", "filter"),
         ("true; } fn escape() -> bool { true", "}"),
         ("(x > 0u", "("),
+        ("discard; true", "discard"),
         ("true /* open", "/*"),
         ("workgroupBarrier(); true", "workgroupBarrier"),
         ("wr_item_count > 0u", "wr_item_count"),
@@ -129,7 +156,7 @@ async fn the_report_names_the_snippet_at_fault() {
     let error =
         failure(&gpu, |rec| rec.range(9).helpers(named("helpers", "var<workgroup> t: u32;")).filter(IS_ODD)).await;
     assert_eq!(underlined(&error), "workgroup");
-    let error = failure(&gpu, |rec| rec.range(9).helpers(named("helpers", "const A = 1")).filter(IS_ODD)).await;
+    let error = failure(&gpu, |rec| rec.range(9).helpers(named("helpers", "const A = 1")).map::<u32>(wgsl!("A"))).await;
     assert_mentions(&error, &["helpers:1:"]);
 }
 

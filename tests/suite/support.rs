@@ -1,25 +1,14 @@
 use std::fmt::Debug;
-use std::sync::OnceLock;
 
-pub use pollster::test as gpu_test;
 use wgpu_ragged::plan::{Carry, Force, Step};
 use wgpu_ragged::{Element, Error, Gpu, GpuVec, Monoid, Recorder, Result, Snippet, wgsl};
+
+pub use crate::device::{gpu, gpu_test, gpu_with_limits};
 
 pub const POISON: u32 = 0xdead_beef;
 pub const IS_ODD: Snippet = wgsl!("(x & 1u) == 1u");
 pub const EMIT_FEW: Snippet =
     wgsl!("for (var k = 0u; k < select(0u, x % 7u, x % 3u == 0u); k++) { emit(x ^ (i + k)); }");
-
-/// Fresh caches on the device that all tests share.
-pub async fn gpu() -> Gpu {
-    static SHARED: OnceLock<Gpu> = OnceLock::new();
-    let gpu = SHARED.get_or_init(|| pollster::block_on(Gpu::new()).unwrap());
-    Gpu::from_device(gpu.device(), gpu.queue())
-}
-
-pub async fn gpu_with_limits(limits: wgpu::Limits) -> Gpu {
-    Gpu::open(|device| device.required_limits = limits).await.unwrap()
-}
 
 /// Every variant that the device can run.
 pub fn forces(gpu: &Gpu) -> Vec<Force> {

@@ -1,0 +1,17 @@
+# The suite as wasm, in headless Chromium on WebGPU. CHROMEDRIVER can name a driver for another Chrome.
+# shellcheck shell=bash disable=SC2154
+
+if [ -z "${CHROMEDRIVER:-}" ]; then
+    command -v chromedriver >/dev/null || debian_packages chromium chromium-driver
+    CHROMEDRIVER=$(command -v chromedriver)
+fi
+version=$(cargo pkgid wasm-bindgen | sed 's/.*@//')
+runner=wasm-bindgen-$version
+once "$runner" cargo install --quiet --locked --debug --root "$cache/$runner" --bin wasm-bindgen-test-runner "wasm-bindgen-cli@$version"
+use_rust_target wasm32-unknown-unknown
+program=$(CARGO_PROFILE_DEV_DEBUG=false test_program --test suite --target wasm32-unknown-unknown)
+
+flags='"--enable-unsafe-webgpu", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"'
+echo "{ \"goog:chromeOptions\": { \"args\": [$flags] } }" >"$logs/webdriver.json"
+export CHROMEDRIVER WASM_BINDGEN_TEST_WEBDRIVER_JSON=$logs/webdriver.json WASM_BINDGEN_TEST_TIMEOUT=900
+suite web '\(webgpu' "$cache/$runner/bin/wasm-bindgen-test-runner" "$program"

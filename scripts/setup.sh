@@ -1,0 +1,78 @@
+# Helpers that install what the other scripts need, once. To be sourced.
+# shellcheck shell=bash
+
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/wgpu-ragged
+
+say() {
+    echo "${0##*/}: $*" >&2
+}
+
+fail() {
+    say "$@"
+    exit 1
+}
+
+as_root() {
+    if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+# once NAME COMMAND...: runs the command to fill $cache/NAME, unless it has done so before.
+once() {
+    local folder=$cache/$1
+    shift
+    mkdir -p "$cache"
+    # In a shell of its own, so that the lock ends with it.
+    (
+        flock 9
+        [ -e "$folder/.complete" ] && exit
+        say "setting up $folder"
+        rm -rf "$folder"
+        "$@" >&2
+        touch "$folder/.complete"
+    ) 9>"$folder.lock"
+}
+
+# conda_forge NAME PACKAGE...: installs the packages in $cache/NAME.
+conda_forge() {
+    local name=$1
+    shift
+    [ -e "$cache/$name/.complete" ] || command -v micromamba >/dev/null || fail "install micromamba, which fetches $*"
+    once "$name" micromamba create --yes --quiet --prefix "$cache/$name" --channel conda-forge "$@"
+}
+
+debian_packages() {
+    command -v apt-get >/dev/null || fail "install your distribution's equivalent of $*"
+    dpkg-query --show --showformat='${db:Status-Status}\n' "$@" 2>&1 | grep -qvx installed || return 0
+    say "installing the packages $*"
+    as_root apt-get update -qq >&2
+    as_root apt-get install -y -qq --no-install-recommends "$@" >&2
+}
+
+use_vulkan_driver() {
+    local manifests
+    manifests=$(IFS=:; echo "$*")
+    export VK_DRIVER_FILES=$manifests VK_ICD_FILENAMES=$manifests XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR:-$cache}
+}
+
+use_conda_lavapipe() {
+    conda_forge lavapipe mesa-lavapipe libvulkan-loader
+    # Only the loader goes on the library path: the other libraries there would replace the system's.
+    mkdir -p "$cache/lavapipe/loader"
+    ln -sf ../lib/libvulkan.so.1 "$cache/lavapipe/loader/"
+    export LD_LIBRARY_PATH=$cache/lavapipe/loader${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+    use_vulkan_driver "$cache"/lavapipe/share/vulkan/icd.d/lvp_icd*.json
+}
+
+use_system_lavapipe() {
+    compgen -G '/usr/share/vulkan/icd.d/lvp_icd*.json' >/dev/null || debian_packages mesa-vulkan-drivers libvulkan1
+    use_vulkan_driver /usr/share/vulkan/icd.d/lvp_icd*.json
+}
+
+# Gives cargo the standard library of a target: from rustup, or else with a compiler from conda-forge.
+use_rust_target() {
+    [ -d "$(rustc --print target-libdir --target "$1")" ] && return
+    rustup target add "$1" >&2 && return
+    conda_forge rust {rust,rust-std-{x86_64-unknown-linux-gnu,wasm32-unknown-unknown,aarch64-apple-darwin}}=1.96.0
+    # Its other programs stay off the path, and its builds apart from those of the usual compiler.
+    export RUSTC=$cache/rust/bin/rustc RUSTDOC=$cache/rust/bin/rustdoc CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target}/cross
+}

@@ -1,0 +1,60 @@
+//! Errors that wgpu reports after the call that caused them has returned, as it does in browsers.
+
+use futures_util::FutureExt;
+use futures_util::future::Shared;
+use parking_lot::Mutex;
+
+use crate::error::{Error, Result};
+
+#[cfg(not(target_family = "wasm"))]
+type Verdict = futures_util::future::BoxFuture<'static, Option<Error>>;
+#[cfg(target_family = "wasm")]
+type Verdict = futures_util::future::LocalBoxFuture<'static, Option<Error>>;
+
+/// The verdicts that are still out, oldest first. Natively there are never any.
+#[derive(Default)]
+pub(crate) struct LateErrors(Mutex<Vec<Shared<Verdict>>>);
+
+/// The verdicts that were out when some work was submitted. Each task that waits has its own copy.
+pub(crate) struct Outstanding(Vec<Shared<Verdict>>);
+
+impl LateErrors {
+    /// Returns the verdict if it is in, and keeps it for later if not.
+    pub fn judge(&self, verdict: impl Future<Output = Option<Error>> + wgpu::WasmNotSend + 'static) -> Result<()> {
+        let mut verdict: Verdict = Box::pin(verdict);
+        match (&mut verdict).now_or_never() {
+            Some(error) => error.map_or(Ok(()), Err),
+            None => {
+                self.0.lock().push(verdict.shared());
+                Ok(())
+            }
+        }
+    }
+
+    /// Forgets the verdicts that have come in, and returns the first error among them. Later ones follow from it.
+    pub fn check(&self) -> Result<()> {
+        let mut first_error = None;
+        self.0.lock().retain(|verdict| {
+            let Some(error) = verdict.clone().now_or_never() else { return true };
+            first_error = first_error.take().or(error);
+            false
+        });
+        first_error.map_or(Ok(()), Err)
+    }
+
+    pub fn outstanding(&self) -> Outstanding {
+        Outstanding(self.0.lock().clone())
+    }
+}
+
+impl Outstanding {
+    /// Waits for them all, and returns the first error, which `errors` then forgets.
+    pub async fn settle(&self, errors: &LateErrors) -> Result<()> {
+        let mut first_error = None;
+        for verdict in &self.0 {
+            first_error = first_error.or(verdict.clone().await);
+        }
+        errors.0.lock().retain(|verdict| verdict.peek().is_none() || !self.0.iter().any(|own| own.ptr_eq(verdict)));
+        first_error.map_or(Ok(()), Err)
+    }
+}

@@ -1,0 +1,93 @@
+//! Every kernel in every variant, through naga's writers for Metal and DX12. This compiles, and runs nothing.
+
+use naga::back::{hlsl, msl, pipeline_constants};
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use wgpu_ragged::plan::{Carry, Force, Step};
+use wgpu_ragged::{Gpu, Monoid, Recorder, Result, ShaderText, wgsl};
+
+fn record_everything(gpu: &Gpu, rec: &mut Recorder) -> Result<()> {
+    let (words, points) = (gpu.zeros::<u32>(1 << 20)?, gpu.zeros::<[f32; 3]>(1 << 20)?);
+    let body = wgsl!("for (var k = 0u; k < x % 6u; k++) { emit(x + k); }");
+    rec.each(&points).uniform("scale", 2.0f32).map::<f32>(wgsl!("scale * length(x)"))?;
+    rec.range(9).atomic("bins", &words).for_each(wgsl!("atomicAdd(&bins[x], 1u);"))?;
+    rec.scan(&words, Monoid::sum())?;
+    rec.each(&points).exclusive_scan(Monoid::min())?;
+    rec.reduce(&words, Monoid::max())?;
+    rec.each(&points).mapped::<f32>(wgsl!("x.y")).argmin()?;
+    rec.filter(&words, wgsl!("x > 5u"))?;
+    rec.each(&points).filter_by_flags(&words)?;
+    rec.each(&words).partition(wgsl!("x > 5u"))?;
+    rec.each(&words).emit::<u32>(body.clone())?;
+    rec.each(&words).emit_with_offsets::<u32>(body).map(drop)
+}
+
+/// The kernels as a device with subgroups of unknown width gets them.
+fn shaders() -> Vec<ShaderText> {
+    let (device, queue) = wgpu::Device::noop(&wgpu::DeviceDescriptor {
+        required_features: wgpu::Features::SUBGROUP,
+        ..Default::default()
+    });
+    let gpu = Gpu::from_device(&device, &queue);
+    for step in [Step::Blelloch, Step::Subgroups] {
+        for carry in [Carry::OneWorkgroup, Carry::ReduceThenScan, Carry::LookBack] {
+            let gpu = gpu.forcing(Force::variant(step, carry));
+            record_everything(&gpu, &mut gpu.record(&mut device.create_command_encoder(&Default::default()))).unwrap();
+        }
+    }
+    let shaders = gpu.shaders().unwrap();
+    assert_eq!(shaders.len(), 6 * 9 + 2 + 1, "each variant of each scan, two kernels without one, and settle");
+    shaders
+}
+
+fn with_overrides(shader: &ShaderText) -> (naga::Module, ModuleInfo) {
+    let module = naga::front::wgsl::parse_str(&shader.wgsl).unwrap();
+    let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module).unwrap();
+    let constants = shader.overrides.iter().cloned().collect();
+    let (module, info) = pipeline_constants::process_overrides(&module, &info, None, &constants).unwrap();
+    (module.into_owned(), info.into_owned())
+}
+
+/// The HLSL, and its entry points.
+fn hlsl_of(shader: &ShaderText) -> (String, Vec<String>) {
+    let (module, info) = with_overrides(shader);
+    let options =
+        hlsl::Options { shader_model: hlsl::ShaderModel::V6_0, fake_missing_bindings: true, ..Default::default() };
+    let mut text = String::new();
+    let written = hlsl::Writer::new(&mut text, &options, &Default::default()).write(&module, &info, None);
+    let names = written.unwrap_or_else(|error| panic!("{}: {error}", shader.label)).entry_point_names;
+    (text, names.into_iter().map(|name| name.unwrap()).collect())
+}
+
+#[test]
+fn every_kernel_has_msl() {
+    for shader in shaders() {
+        let (module, info) = with_overrides(&shader);
+        let options = msl::Options { lang_version: (2, 4), fake_missing_bindings: true, ..Default::default() };
+        let written = msl::write_string(&module, &info, &options, &Default::default());
+        let (text, translation) = written.unwrap_or_else(|error| panic!("{}: {error}", shader.label));
+        assert!(translation.entry_point_names.iter().all(|name| name.is_ok()), "{}", shader.label);
+        assert_eq!(text.matches("kernel void").count(), module.entry_points.len(), "{}", shader.label);
+    }
+}
+
+#[test]
+fn every_kernel_has_hlsl() {
+    for shader in shaders() {
+        let (text, entry_points) = hlsl_of(&shader);
+        assert_eq!(text.matches("[numthreads(").count(), entry_points.len(), "{}", shader.label);
+    }
+}
+
+#[cfg(windows)]
+#[test]
+#[ignore = "needs dxcompiler.dll; `scripts/test-backend dx12` runs it"]
+fn dxc_compiles_every_kernel() {
+    for shader in shaders() {
+        let (text, entry_points) = hlsl_of(&shader);
+        for entry_point in entry_points {
+            let compiled = hassle_rs::compile_hlsl("kernel.hlsl", &text, &entry_point, "cs_6_0", &["-HV", "2018"], &[]);
+            let container = compiled.unwrap_or_else(|error| panic!("{}: {error}", shader.label));
+            assert!(container.starts_with(b"DXBC"), "{}", shader.label);
+        }
+    }
+}
