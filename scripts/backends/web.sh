@@ -7,7 +7,7 @@ if [ -z "${CHROMEDRIVER:-}" ]; then
 fi
 version=$(cargo pkgid wasm-bindgen | sed 's/.*@//')
 runner=wasm-bindgen-$version
-once "$runner" cargo install --quiet --locked --debug --root "$cache/$runner" --bin wasm-bindgen-test-runner "wasm-bindgen-cli@$version"
+CARGO_PROFILE_DEV_DEBUG=false once "$runner" cargo install --quiet --locked --debug --root "$cache/$runner" --bin wasm-bindgen-test-runner "wasm-bindgen-cli@$version"
 use_rust_target wasm32-unknown-unknown
 program=$(CARGO_PROFILE_DEV_DEBUG=false test_program --test suite --target wasm32-unknown-unknown)
 

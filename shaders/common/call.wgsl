@@ -92,6 +92,9 @@ fn raise_fault(symptom: u32) {
     for (var slot = 0u; slot < HEADER_SLOTS; slot++) { // unrolled
         store_header_word(slot, WORD_FAULT, status);
         store_header_word(slot, WORD_FAULT_SERIAL, params.serial);
+        // After a fault, the lane that reports may never get there.
+        store_header_word(slot, WORD_SERIAL, params.serial);
+        store_header_word(slot, WORD_STAGE, params.stage);
     }
 }
 

@@ -8,7 +8,7 @@ struct Place {
     @builtin(num_subgroups) subgroups: u32,
 }
 
-var<workgroup> crew_totals: array<Acc, CREW_SLOTS>;
+var<workgroup> crew_totals: array<Acc, MAX_CREWS>;
 var<private> reported_width: u32;
 
 fn take_place(place: Place) {
@@ -75,13 +75,12 @@ fn scan_crews(crew_total: Acc) -> Scanned {
     }
     workgroupBarrier();
     var scanned = Scanned(identity(), identity());
-    for (var other = 0u; other < MAX_CREWS; other++) { // unrolled
+    // Not unrolled: SwiftShader's compile time explodes on a long chain of an operator.
+    for (var other = 0u; other < LANES / crew_width(); other++) {
         if other == crew {
             scanned.before = scanned.total;
         }
-        if other * crew_width() < LANES {
-            scanned.total = combine(scanned.total, crew_totals[other]);
-        }
+        scanned.total = combine(scanned.total, crew_totals[other]);
     }
     workgroupBarrier();
     return scanned;

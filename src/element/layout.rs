@@ -107,6 +107,18 @@ impl Struct {
         members.sort_by_key(|field| field.offset);
         members
     }
+
+    /// Each member with its `@size`, if more padding follows it than WGSL would leave by itself.
+    pub(crate) fn sized_members(&self) -> Vec<(&'static Field, Option<usize>)> {
+        let members = self.members();
+        let alignment = members.iter().map(|field| field.ty.alignment()).max().unwrap_or(1);
+        let next =
+            members.iter().skip(1).map(|field| (field.offset, field.ty.alignment())).chain([(self.bytes, alignment)]);
+        let sized = |(field, (end, alignment)): (&&'static Field, (usize, usize))| {
+            (*field, (end != (field.offset + field.ty.bytes()).next_multiple_of(alignment)).then(|| end - field.offset))
+        };
+        members.iter().zip(next).map(sized).collect()
+    }
 }
 
 impl Type {
@@ -137,6 +149,14 @@ impl Type {
     /// The distance between two values in a WGSL array. Only `vec3` makes it differ from `bytes`.
     pub(crate) fn stride(&self) -> usize {
         self.bytes().next_multiple_of(self.alignment())
+    }
+
+    /// Where a value of this type may start in a uniform struct, and its size there.
+    pub(crate) fn uniform_layout(&self) -> (usize, usize) {
+        match self.components() {
+            Some(_) => (self.alignment(), self.bytes()),
+            None => (self.alignment().max(16), self.bytes().next_multiple_of(16)),
+        }
     }
 
     /// The types directly inside this one.

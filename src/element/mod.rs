@@ -27,7 +27,9 @@ pub trait Numeric: Element {}
 /// A scalar, which has an argmin and an argmax.
 pub trait Number: Numeric {
     #[doc(hidden)]
-    type Padding: Pod + Default + PartialEq + std::fmt::Debug;
+    type Gap: Pod + PartialEq + std::fmt::Debug;
+    #[doc(hidden)]
+    type Tail: Pod + PartialEq + std::fmt::Debug;
     #[doc(hidden)]
     const INDEXED_NAME: &'static str;
 }
@@ -46,9 +48,10 @@ impl<T: Number> Numeric for [T; 4] {}
 pub struct Indexed<T: Number> {
     /// The smallest or largest value.
     pub value: T,
-    padding: T::Padding,
+    gap: T::Gap,
     /// The first index that holds it, or `u32::MAX` if there was no item that is a number.
     pub index: u32,
+    tail: T::Tail,
 }
 
 impl<T: Number> Element for Indexed<T>
@@ -66,16 +69,17 @@ where
 }
 
 macro_rules! numbers {
-    ($($rust:ident => $scalar:ident, padded by $padding:literal;)*) => {$(
+    ($($rust:ident => $scalar:ident, padded by $gap:literal and $tail:literal;)*) => {$(
         impl Element for $rust {
             const TYPE: &'static Type = &Type::Scalar(Scalar::$scalar);
         }
         impl Numeric for $rust {}
         impl Number for $rust {
-            type Padding = [u8; $padding];
+            type Gap = [u8; $gap];
+            type Tail = [u8; $tail];
             const INDEXED_NAME: &'static str = concat!("Indexed_", stringify!($rust));
         }
-        const _: () = assert!(size_of::<Indexed<$rust>>() == size_of::<$rust>() + $padding + 4);
+        const _: () = assert!(size_of::<Indexed<$rust>>() == size_of::<$rust>() + $gap + 4 + $tail);
         // SAFETY: every field is `Pod`.
         unsafe impl Zeroable for Indexed<$rust> {}
         // SAFETY: every field is `Pod`, and the assertion above shows that there are no gaps.
@@ -84,13 +88,13 @@ macro_rules! numbers {
 }
 
 numbers! {
-    u32 => U32, padded by 0;
-    i32 => I32, padded by 0;
-    f32 => F32, padded by 0;
-    u64 => U64, padded by 4;
-    i64 => I64, padded by 4;
-    f64 => F64, padded by 4;
-    f16 => F16, padded by 2;
+    u32 => U32, padded by 0 and 0;
+    i32 => I32, padded by 0 and 0;
+    f32 => F32, padded by 0 and 0;
+    u64 => U64, padded by 0 and 4;
+    i64 => I64, padded by 0 and 4;
+    f64 => F64, padded by 0 and 4;
+    f16 => F16, padded by 2 and 0;
 }
 
 /// Makes a `#[repr(C)]` struct an [`Element`], with a WGSL struct of the same name and fields.

@@ -76,7 +76,9 @@ impl Workspace {
     pub fn parameter(&mut self, context: &Context, bytes: &[u8]) -> Result<Slot> {
         let alignment = context.limits.min_uniform_buffer_offset_alignment as usize;
         let mut start = self.parameters.len().next_multiple_of(alignment);
-        if start % PAGE_BYTES + bytes.len() > PAGE_BYTES {
+        // A WGSL struct ends at a multiple of its alignment, which is at most that of `vec4<f64>`.
+        let size = bytes.len().next_multiple_of(32);
+        if start % PAGE_BYTES + size > PAGE_BYTES {
             start = start.next_multiple_of(PAGE_BYTES);
         }
         if start / PAGE_BYTES == self.pages.len() {
@@ -85,8 +87,9 @@ impl Workspace {
         }
         self.parameters.resize(start, 0);
         self.parameters.extend_from_slice(bytes);
+        self.parameters.resize(start + size, 0);
         let buffer = self.pages[start / PAGE_BYTES].clone();
-        Ok(Slot { buffer, offset: (start % PAGE_BYTES) as u64, bytes: bytes.len() as u64 })
+        Ok(Slot { buffer, offset: (start % PAGE_BYTES) as u64, bytes: size as u64 })
     }
 
     pub fn plain_scratch(&mut self, context: &Context, cell_bytes: u64) -> Result<wgpu::Buffer> {

@@ -12,7 +12,7 @@ use crate::exec::Items;
 use crate::plan::{MAX_LEN, Work};
 use crate::recorder::Recorder;
 use crate::vec::GpuVec;
-use crate::wgsl::{Access, Kernel, Named, Origin, Part, Snippet, UNIFORM_ALIGNMENT};
+use crate::wgsl::{Access, Kernel, Named, Origin, Part, Snippet};
 
 /// Items of type `T`, and what their snippets can see. End it with an operation.
 ///
@@ -94,9 +94,11 @@ impl<'r, 'a, T: Element> Each<'r, 'a, T> {
     pub fn uniform<U: Element>(mut self, name: impl Into<Cow<'static, str>>, value: U) -> Self {
         self.check::<U>();
         self.draft.kernel.uniforms.push((name.into(), U::TYPE));
-        let uniforms = &mut self.draft.uniforms;
+        let (uniforms, (alignment, size)) = (&mut self.draft.uniforms, U::TYPE.uniform_layout());
+        let start = uniforms.len().next_multiple_of(alignment);
+        uniforms.resize(start, 0);
         uniforms.extend_from_slice(bytemuck::bytes_of(&value));
-        uniforms.resize(uniforms.len().next_multiple_of(UNIFORM_ALIGNMENT), 0);
+        uniforms.resize(start + size, 0);
         self
     }
 

@@ -98,7 +98,13 @@ fn fitted_shape(device: &Capabilities, job: &Job, step: Option<Step>) -> Shape {
     let items = 1 << by_registers.min(by_code).min(by_device).max(1).ilog2();
     // A run is at most one 16-byte access.
     let grain = tuned.grain.min(items).min(1 << (16 / job.item_bytes.max(1)).max(1).ilog2());
-    let lanes = if items < tuned.rounds * tuned.grain { tuning::CUT_TILE_LANES } else { tuned.lanes };
+    let lanes = if device.software {
+        tuning::SOFTWARE_LANES.max(device.subgroup_widths.map_or(1, |(_, widest)| widest))
+    } else if items < tuned.rounds * tuned.grain {
+        tuning::CUT_TILE_LANES
+    } else {
+        tuned.lanes
+    };
     Shape { lanes: lanes.min(1 << device.max_lanes.max(1).ilog2()), rounds: items / grain, grain }
 }
 

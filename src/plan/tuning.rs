@@ -26,8 +26,9 @@ pub(super) const WINDOW_BYTES_PER_LANE: u32 = 46;
 pub(super) const MAX_STAGED_BYTES: u32 = 16;
 /// Tokens of user code times the copies of it in a kernel. More make drivers slow to compile.
 pub(super) const UNROLLED_TOKENS: usize = 4096;
-/// The items that a lane takes on a CPU.
-pub(super) const SOFTWARE_ITEMS: u32 = 8;
+/// The items that a lane takes, and the lanes of a workgroup, on a CPU.
+pub(super) const SOFTWARE_ITEMS: u32 = 4;
+pub(super) const SOFTWARE_LANES: u32 = 64;
 /// The largest type, in words, that travels by shuffle or by look-back.
 pub(super) const MAX_WORDS: u32 = 16;
 

@@ -55,7 +55,7 @@ fn plan_files(plan: &Plan, target: Target) -> Vec<Part> {
 
 /// The sizes of workgroups and of their arrays.
 fn overrides(plan: &Plan) -> [(&'static str, u32); 3] {
-    [("LANES", plan.lanes), ("CREW_SLOTS", plan.max_crews()), ("WINDOW_SLOTS", plan.window.max(1))]
+    [("LANES", plan.lanes), ("MAX_CREWS", plan.max_crews()), ("WINDOW_SLOTS", plan.window.max(1))]
 }
 
 fn constants(kernel: &Kernel, plan: &Plan, target: Target) -> Vec<(&'static str, u32)> {
@@ -66,7 +66,6 @@ fn constants(kernel: &Kernel, plan: &Plan, target: Target) -> Vec<(&'static str,
         ("HEADER_SLOTS", kernel.outputs.len().max(1) as u32),
         ("MIN_WIDTH", min_width),
         ("MAX_WIDTH", max_width),
-        ("MAX_CREWS", plan.max_crews()),
         ("WIDTH_BITS", max_width.ilog2()),
         ("BALLOT_WORDS", max_width.div_ceil(32)),
         ("WORDS", plan.words),
@@ -137,7 +136,7 @@ pub(crate) fn compose(kernel: &Kernel, variant: &Variant, target: Target) -> Res
     source.library(enables(target.features));
     source.library(declare_sizes(plan, &constants, target));
     source.library(records::declarations());
-    source.library(types::declare_structs(kernel.types())?);
+    source.library(types::declare_structs(kernel.types(), target.backend)?);
     source.library(types::declare_shape(kernel.item()));
     if plan.words > 0 {
         source.library(types::declare_word_casts(kernel.acc));

@@ -1,7 +1,7 @@
 //! A kernel's bindings, and the functions through which the shader files reach them.
 
 use super::accessors::{Buffer, source_readers};
-use super::kernel::{Access, Binding, Kernel, Named, Origin, UNIFORM_ALIGNMENT, Variant};
+use super::kernel::{Access, Binding, Kernel, Named, Origin, Variant};
 use crate::element::layout::Type;
 
 /// The variable that holds a named vector. The user's names keep their spelling.
@@ -53,7 +53,9 @@ fn declare(kernel: &Kernel, variant: &Variant, binding: Binding) -> (String, Str
 fn declare_uniforms(kernel: &Kernel) -> String {
     let (mut members, mut copies, mut loads) = (String::new(), String::new(), String::new());
     for (name, ty) in &kernel.uniforms {
-        members += &format!("@align({UNIFORM_ALIGNMENT}) ${name}: {ty:#}, ");
+        // As GLSL would lay it out anyway: naga's GLSL leaves these attributes out.
+        let (alignment, size) = ty.uniform_layout();
+        members += &format!("@align({alignment}) @size({size}) ${name}: {ty:#}, ");
         copies += &format!("var<private> ${name}: {ty:#};\n");
         loads += &format!("${name} = uniforms.${name}; ");
     }

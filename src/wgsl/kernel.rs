@@ -8,9 +8,6 @@ use super::tokens::tokens;
 use crate::element::layout::Type;
 use crate::plan::Plan;
 
-/// Each uniform starts at a multiple of this, which suits even `vec4<f64>`.
-pub(crate) const UNIFORM_ALIGNMENT: usize = 32;
-
 /// WGSL of the library's own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Text(pub &'static str);

@@ -20,7 +20,7 @@ mod unroll;
 mod validate;
 
 pub(crate) use compose::{Target, compose, compose_settle};
-pub(crate) use kernel::{Access, Binding, Kernel, Named, Origin, Part, Port, UNIFORM_ALIGNMENT, Variant, shader_file};
+pub(crate) use kernel::{Access, Binding, Kernel, Named, Origin, Part, Port, Variant, shader_file};
 pub(crate) use shader::Shader;
 pub use snippet::Snippet;
 pub(crate) use types::word_count;

@@ -9,7 +9,7 @@ use crate::support::*;
 fn short_look_backs(gpu: &Gpu) -> impl Iterator<Item = Force> {
     let lanes = Some(few_lanes(gpu));
     let look_backs = forces(gpu).into_iter().filter(|force| force.carry == Some(Carry::LookBack));
-    look_backs.map(move |force| Force { lanes, rounds: Some(1), grain: Some(4), ..force })
+    look_backs.map(move |force| Force { lanes, rounds: Some(2), grain: Some(4), ..force })
 }
 
 #[gpu_test]
@@ -18,10 +18,22 @@ async fn stalled_tiles_are_computed_by_those_who_wait() {
     let lanes = few_lanes(&gpu);
     for force in short_look_backs(&gpu) {
         // Every tile, some tiles, and just those that close a block.
-        for (stall_every, tickets) in [(1, true), (3, false), (lanes, true)] {
-            let force = Force { stall_every: Some(stall_every), tickets: Some(tickets), polls: Some(2), ..force };
-            check_all(&gpu.forcing(force), (4 * lanes * (3 * lanes + 2) + 1) as usize, 5, force).await;
+        for stall_every in [1, 3, lanes] {
+            let force = Force { stall_every: Some(stall_every), polls: Some(2), ..force };
+            check_all(&gpu.forcing(force), (8 * lanes * (2 * lanes + 2) + 1) as usize, 5, force).await;
         }
+    }
+}
+
+#[gpu_test]
+async fn tiles_may_start_in_any_order() {
+    let gpu = gpu().await;
+    let items = affine_words(50_001);
+    let input = gpu.upload(&items).unwrap();
+    for tickets in [false, true] {
+        let force = Force { tickets: Some(tickets), polls: Some(2), ..short_look_backs(&gpu).last().unwrap() };
+        let sums = compute(&gpu.forcing(force), |rec| rec.scan(&input, affine())).await;
+        assert_same(&sums, &scanned(&items, compose_affine), force);
     }
 }
 
@@ -83,7 +95,8 @@ async fn a_body_that_changes_its_mind_is_an_error() {
     let gpu = gpu().await;
     let counter = wgsl!("var<private> calls: u32;");
     for force in forces(&gpu) {
-        let gpu = gpu.forcing(Force { rounds: Some(1), grain: Some(1), ..force });
+        // One item a lane, so each counts one value.
+        let gpu = gpu.forcing(Force { lanes: Some(128), rounds: Some(1), grain: Some(1), ..force });
         for body in [
             wgsl!("calls++; for (var k = 0u; k < calls; k++) { emit(1u); }"),
             wgsl!("calls++; if calls == 1u { emit(1u); }"),

@@ -1,7 +1,5 @@
 //! The device under test. `scripts/test-backend` lowers its limits with `RAGGED_TEST_DEVICE`.
 
-use std::cell::RefCell;
-
 #[cfg(not(target_family = "wasm"))]
 pub use pollster::test as gpu_test;
 #[cfg(target_family = "wasm")]
@@ -12,28 +10,7 @@ use wgpu_ragged::Gpu;
 #[cfg(target_family = "wasm")]
 wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);
 
-/// Devices whose tests have ended. A software device compiles on one thread, so each running test has its own.
-#[cfg(not(target_family = "wasm"))]
-static IDLE: std::sync::Mutex<Vec<Gpu>> = std::sync::Mutex::new(Vec::new());
-
-struct Loan(Gpu);
-
-#[cfg(not(target_family = "wasm"))]
-impl Drop for Loan {
-    fn drop(&mut self) {
-        IDLE.lock().unwrap().push(self.0.clone());
-    }
-}
-
-thread_local! {
-    static LOAN: RefCell<Option<Loan>> = const { RefCell::new(None) };
-}
-
 async fn open() -> Gpu {
-    #[cfg(not(target_family = "wasm"))]
-    if let Some(gpu) = IDLE.lock().unwrap().pop() {
-        return gpu;
-    }
     let kind = std::env::var("RAGGED_TEST_DEVICE").unwrap_or("full".into());
     let gpu = Gpu::open(|device| match kind.as_str() {
         "full" => {}
@@ -52,17 +29,18 @@ async fn open() -> Gpu {
     gpu.await.unwrap()
 }
 
-/// The device, with fresh caches.
+/// The device that all tests share, with fresh caches.
+#[cfg(not(target_family = "wasm"))]
 pub async fn gpu() -> Gpu {
-    let gpu = match LOAN.with_borrow(|loan| loan.as_ref().map(|loan| loan.0.clone())) {
-        Some(gpu) => gpu,
-        None => {
-            let gpu = open().await;
-            LOAN.set(Some(Loan(gpu.clone())));
-            gpu
-        }
-    };
+    static SHARED: std::sync::OnceLock<Gpu> = std::sync::OnceLock::new();
+    let gpu = SHARED.get_or_init(|| pollster::block_on(open()));
     Gpu::from_device(gpu.device(), gpu.queue())
+}
+
+/// A browser runs one test at a time, and each can have a device.
+#[cfg(target_family = "wasm")]
+pub async fn gpu() -> Gpu {
+    open().await
 }
 
 pub async fn gpu_with_limits(limits: Limits) -> Gpu {

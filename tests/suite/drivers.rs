@@ -27,8 +27,11 @@ async fn a_long_loop_is_right_or_names_the_driver_that_cut_it() {
             (0..70_000).collect(),
         ),
     ];
-    let small_tiles =
-        forces(&gpu).into_iter().map(|force| wgpu_ragged::plan::Force { rounds: Some(1), grain: Some(1), ..force });
+    let small_tiles = each_part_once(&gpu).into_iter().map(|force| wgpu_ragged::plan::Force {
+        rounds: Some(1),
+        grain: Some(1),
+        ..force
+    });
     for force in small_tiles {
         let gpu = gpu.forcing(force);
         for (number, (job, expected)) in jobs.iter().enumerate() {

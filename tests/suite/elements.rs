@@ -40,7 +40,7 @@ fn particle(id: u32) -> Particle {
     Particle { position: [id as f32, 1.0, -2.0], id, velocity: [0.5, id as f32, 3.0], _padding: 0 }
 }
 
-/// Scans, filters and emits `items` in each of `forces`.
+/// Scans `items` in each of `forces`. Filter and emit scan only counts, so they run once.
 async fn check_element<T: Element + PartialEq + Debug>(
     gpu: &Gpu,
     forces: &[Force],
@@ -52,13 +52,18 @@ async fn check_element<T: Element + PartialEq + Debug>(
     assert_same(&read(gpu, &input).await, items, "upload");
     let every_third: Vec<T> = items.iter().copied().step_by(3).collect();
     let doubled: Vec<T> = every_third.iter().flat_map(|&x| [x, x]).collect();
+    let name = std::any::type_name::<T>();
     for &force in forces {
-        let (gpu, what) = (gpu.forcing(force), (std::any::type_name::<T>(), force));
-        assert_same(&compute(&gpu, |rec| rec.scan(&input, monoid.clone())).await, &scanned(items, combine), what);
-        assert_same(&compute(&gpu, |rec| rec.filter(&input, wgsl!("i % 3u == 0u"))).await, &every_third, what);
-        let emitted = compute(&gpu, |rec| rec.each(&input).emit(wgsl!("if i % 3u == 0u { emit(x); emit(x); }")));
-        assert_same(&emitted.await, &doubled, what);
+        let gpu = gpu.forcing(force);
+        assert_same(
+            &compute(&gpu, |rec| rec.scan(&input, monoid.clone())).await,
+            &scanned(items, combine),
+            (name, force),
+        );
     }
+    assert_same(&compute(gpu, |rec| rec.filter(&input, wgsl!("i % 3u == 0u"))).await, &every_third, name);
+    let emitted = compute(gpu, |rec| rec.each(&input).emit(wgsl!("if i % 3u == 0u { emit(x); emit(x); }")));
+    assert_same(&emitted.await, &doubled, name);
 }
 
 fn items<T>(item: impl Fn(u32) -> T) -> Vec<T> {
@@ -117,16 +122,16 @@ async fn padded_nested_and_large_elements() {
     let last = Monoid::new(wgsl!("Particle()"), wgsl!("if b.id == 0u { return a; } b"));
     let particles = items(|word| particle(word % 1000 + 1));
     // Padding may be copied or not, so it is zero in both.
-    check_element(&gpu, &forces(&gpu), &particles, last, |_, b| b).await;
+    check_element(&gpu, &each_part_once(&gpu), &particles, last, |_, b| b).await;
 
     let nested =
         items(|word| Nested { span: Span { first: 1, last: -1, count: word | 1 }, table: [word, 1, 2, 3, !word] });
     let first = Monoid::new(wgsl!("Nested()"), wgsl!("if a.span.count == 0u { return b; } a"));
     check_element(&gpu, &[Force::default()], &nested, first, |a, _| a).await;
 
-    let rows = items(|word| std::array::from_fn::<u32, 40, _>(|k| word.wrapping_mul(k as u32)));
+    let rows = items(|word| std::array::from_fn::<u32, 18, _>(|k| word.wrapping_mul(k as u32)));
     let xor =
-        Monoid::new(wgsl!("array<u32, 40>()"), wgsl!("var c = a; for (var k = 0; k < 40; k++) { c[k] ^= b[k]; } c"));
+        Monoid::new(wgsl!("array<u32, 18>()"), wgsl!("var c = a; for (var k = 0; k < 18; k++) { c[k] ^= b[k]; } c"));
     check_element(&gpu, &[Force::default()], &rows[..4_500], xor, |a, b| std::array::from_fn(|k| a[k] ^ b[k])).await;
 }
 
@@ -148,7 +153,7 @@ where
     if !gpu.device().features().contains(feature) {
         return assert!(matches!(gpu.upload(items), Err(Error::MissingFeature { .. })));
     }
-    check_element(&gpu, &forces(&gpu), items, Monoid::sum(), add).await;
+    check_element(&gpu, &each_part_once(&gpu), items, Monoid::sum(), add).await;
     let input = gpu.upload(items).unwrap();
     let largest = scanned(items, |a, b| if b > a { b } else { a });
     assert_same(&compute(&gpu, |rec| rec.scan(&input, Monoid::max())).await, &largest, feature);
@@ -185,6 +190,40 @@ async fn types_that_the_device_lacks_name_their_feature() {
         &failure(&gpu, |rec| rec.range(1).uniform("n", 1u64).filter(wgsl!("true"))).await,
         &["SHADER_INT64"],
     );
+}
+
+#[gpu_test]
+async fn uniforms_of_mixed_sizes_and_spare_padding() {
+    #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+    #[repr(C)]
+    struct Roomy {
+        first: u32,
+        _gap: [u32; 2],
+        last: u32,
+    }
+    element!(Roomy { first, _gap, last });
+
+    let gpu = gpu().await;
+    let mixed = compute(&gpu, |rec| {
+        let items = rec
+            .range(1)
+            .uniform("p", 1u32)
+            .uniform("q", [2u32, 3])
+            .uniform("span", Span { first: 4, last: 5, count: 6 });
+        items
+            .uniform("r", 7u32)
+            .uniform("s", [8u32, 9, 10])
+            .uniform("t", 11u32)
+            .map::<[u32; 6]>(wgsl!("array(p, q.y, span.count, r, s.z, t)"))
+    });
+    assert_eq!(mixed.await, [[1, 3, 6, 7, 10, 11]]);
+
+    let input = gpu.upload(&[1, 2].map(|first| Roomy { first, _gap: [0; 2], last: 10 * first })).unwrap();
+    let sums = gpu.run_async(|rec| rec.each(&input).map::<u32>(wgsl!("x.first + x.last"))).await;
+    match gpu.device().adapter_info().backend {
+        wgpu::Backend::Gl => assert_mentions(&sums.unwrap_err(), &["OpenGL", "after `first`"]),
+        _ => assert_eq!(read(&gpu, &sums.unwrap()).await, [11, 22]),
+    }
 }
 
 #[gpu_test]

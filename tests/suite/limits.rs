@@ -10,7 +10,7 @@ use crate::support::*;
 /// Counts on the GPU the elements for which `wrong` holds, to spare reading a huge vector.
 async fn assert_none(gpu: &Gpu, vector: &GpuVec<u32>, len: usize, wrong: wgpu_ragged::Snippet) {
     assert_eq!(gpu.read_len_async(vector).await, Ok(len));
-    assert_eq!(compute(gpu, |rec| rec.each(vector).capacity(4).filter(wrong)).await, []);
+    assert_eq!(compute(gpu, |rec| rec.each(vector).capacity(4).filter(wrong)).await, [0u32; 0]);
 }
 
 async fn check_a_full_binding(limits: Limits) {

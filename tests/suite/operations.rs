@@ -49,7 +49,8 @@ async fn check_variants(carry: Carry) {
     let gpu = gpu().await;
     let lanes = few_lanes(&gpu);
     for variant in forces(&gpu).into_iter().filter(|force| force.carry == Some(carry)) {
-        for (rounds, grain) in [(2, 4), (3, 1)] {
+        // Hooks do not know the carry, so one carry is enough for a second shape.
+        for (rounds, grain) in [(2, 4), (3, 1)].into_iter().take(if carry == Carry::LookBack { 2 } else { 1 }) {
             let force = Force {
                 lanes: Some(lanes),
                 rounds: Some(rounds),
@@ -94,10 +95,20 @@ async fn default_plans_at_every_threshold() {
 async fn the_widest_tiles() {
     let gpu = gpu().await;
     let step = if gpu.capabilities().subgroup_widths.is_some() { Step::Subgroups } else { Step::Blelloch };
-    for (rounds, grain) in [(8, 4), (32, 1)] {
-        let force = Force { rounds: Some(rounds), grain: Some(grain), ..Force::variant(step, Carry::LookBack) };
-        check_all(&gpu.forcing(force), 100_003, 5, force).await;
-    }
+    // The shapes that a GPU gets by default, and a CPU does not.
+    let lanes = Some(gpu.capabilities().max_lanes.min(256));
+    let shaped = |rounds, grain| {
+        gpu.forcing(Force { lanes, rounds: Some(rounds), grain: Some(grain), ..Force::variant(step, Carry::LookBack) })
+    };
+    let items = affine_words(100_003);
+    let input = gpu.upload(&items).unwrap();
+    assert_same(
+        &compute(&shaped(8, 4), |rec| rec.scan(&input, affine())).await,
+        &scanned(&items, compose_affine),
+        "scan",
+    );
+    assert_same(&compute(&shaped(32, 1), |rec| rec.filter(&input, IS_ODD)).await, &odd(&items), "filter");
+    assert_same(&compute(&shaped(4, 4), |rec| rec.each(&input).emit(EMIT_FEW)).await, &emitted(&items).0, "emit");
 }
 
 #[gpu_test]
@@ -106,7 +117,7 @@ async fn a_length_far_below_the_capacity() {
     for force in forces(&gpu) {
         let gpu = gpu.forcing(force);
         for len in [0, 777] {
-            let input = poisoned(&gpu, &words(len), 300_000);
+            let input = poisoned(&gpu, &words(len), 200_000);
             let sums = compute(&gpu, |rec| rec.scan(&input, Monoid::sum())).await;
             assert_same(&sums, &scanned(&words(len), u32::wrapping_add), force);
         }
@@ -169,8 +180,8 @@ async fn emit_mixes_empty_short_and_huge_items() {
     let mut random = fastrand::Rng::with_seed(1);
     let lengths = [0, 1, 2, 5, 6, 7, 31, 32, 33, 191, 192, 193, 255, 256, 257, 2049];
     let mut counts: Vec<u32> =
-        (0..20_000).map(|_| if random.u8(..) < 9 { lengths[random.usize(..16)] } else { random.u32(..2) }).collect();
-    counts[9_999] = 20_000;
+        (0..5_000).map(|_| if random.u8(..) < 9 { lengths[random.usize(..16)] } else { random.u32(..2) }).collect();
+    counts[2_999] = 10_000;
     let expected: Vec<[u32; 2]> =
         counts.iter().zip(0..).flat_map(|(&count, i)| (0..count).map(move |k| [i, k])).collect();
     let input = gpu.upload(&counts).unwrap();

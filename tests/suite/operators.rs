@@ -9,7 +9,7 @@ async fn sums_use_all_32_bits_and_wrap() {
     let gpu = gpu().await;
     let items = words(40_000);
     let input = gpu.upload(&items).unwrap();
-    for force in forces(&gpu) {
+    for force in each_part_once(&gpu) {
         let sums = compute(&gpu.forcing(force), |rec| rec.scan(&input, Monoid::sum())).await;
         assert_same(&sums, &scanned(&items, u32::wrapping_add), force);
     }
@@ -21,7 +21,7 @@ async fn min_and_max_do_not_start_from_zero() {
     let positive: Vec<i32> = words(20_000).iter().map(|word| (word >> 1) as i32 | 1).collect();
     let negative: Vec<i32> = positive.iter().map(|x| -x).collect();
     let (above, below) = (gpu.upload(&positive).unwrap(), gpu.upload(&negative).unwrap());
-    for force in forces(&gpu) {
+    for force in each_part_once(&gpu) {
         let gpu = gpu.forcing(force);
         assert_same(&compute(&gpu, |rec| rec.scan(&above, Monoid::min())).await, &scanned(&positive, i32::min), force);
         assert_same(&compute(&gpu, |rec| rec.scan(&below, Monoid::max())).await, &scanned(&negative, i32::max), force);
@@ -49,7 +49,7 @@ async fn argmin_and_argmax_take_the_first_of_a_tie() {
         (items[index], items[index + 2]) = (3, 500);
     }
     let (input, all_worst) = (gpu.upload(&items).unwrap(), gpu.upload(&[u32::MAX; 9_000]).unwrap());
-    for force in forces(&gpu) {
+    for force in each_part_once(&gpu) {
         let gpu = gpu.forcing(force);
         let smallest = compute(&gpu, |rec| rec.each(&input).argmin()).await[0];
         let largest = compute(&gpu, |rec| rec.each(&input).argmax()).await[0];
@@ -66,7 +66,7 @@ async fn nan_is_skipped_and_the_first_zero_wins() {
     let expected = [vec![f32::INFINITY; 3_000], vec![2.0; 2_000], vec![-0.0; 5_000]].concat();
     let (input, only_nan) = (gpu.upload(&items).unwrap(), gpu.upload(&[f32::NAN; 5]).unwrap());
     let bits = |floats: &[f32]| floats.iter().map(|x| x.to_bits()).collect::<Vec<_>>();
-    for force in forces(&gpu) {
+    for force in each_part_once(&gpu) {
         let gpu = gpu.forcing(force);
         assert_same(&bits(&compute(&gpu, |rec| rec.scan(&input, Monoid::min())).await), &bits(&expected), force);
         let smallest = compute(&gpu, |rec| rec.each(&input).argmin()).await[0];

@@ -18,7 +18,7 @@ async fn one_element_short_writes_nothing_out_of_range() {
     let items = words(9_000);
     let input = gpu.upload(&items).unwrap();
     let (kept, values) = (odd(&items).len(), emitted(&items).0.len());
-    for force in forces(&gpu) {
+    for force in each_part_once(&gpu) {
         let gpu = gpu.forcing(force);
         let needs = [
             ("map", 9_000),
@@ -150,8 +150,9 @@ async fn a_total_past_u32_does_not_wrap() {
         (vec![u32::MAX], wgsl!("for (var k = 0u; k < x; k++) { emit(0u); } emit(1u);")),
         (vec![1 << 31], twice),
     ];
-    for force in forces(&gpu) {
-        for (counts, body) in cases.clone() {
+    for (number, force) in forces(&gpu).into_iter().enumerate() {
+        // Only the first two depend on the variant.
+        for (counts, body) in cases.iter().take(if number == 0 { 4 } else { 2 }).cloned() {
             let counts = gpu.upload(&counts).unwrap();
             let error = failure(&gpu.forcing(force), |rec| rec.each(&counts).emit::<u32>(body)).await;
             assert!(matches!(error, Error::TotalPastU32 { .. }), "{force:?}: {error}");

@@ -112,7 +112,7 @@ async fn a_polled_read_is_a_snapshot() {
 async fn writing_replaces_the_length_and_grows() {
     let gpu = gpu().await;
     let values = gpu.with_capacity::<u32>(2).unwrap();
-    assert_eq!(read(&gpu, &values).await, []);
+    assert_eq!(read(&gpu, &values).await, [0u32; 0]);
     for len in [100_000, 3, 0] {
         gpu.write(&values, &words(len)).unwrap();
         assert_same(&read(&gpu, &values).await, &words(len), len);

@@ -18,6 +18,12 @@ pub fn forces(gpu: &Gpu) -> Vec<Force> {
     steps.flat_map(|step| carries.map(|carry| Force::variant(step, carry))).collect()
 }
 
+/// Every step and every carry, but not every pair. It is for cases that only add detail, as compiling is slow on a CPU.
+pub fn each_part_once(gpu: &Gpu) -> Vec<Force> {
+    let all = forces(gpu);
+    vec![all[0], all[1], all[all.len() - 1]]
+}
+
 /// The fewest lanes that every variant can have, which makes tiles and look-back blocks short.
 pub fn few_lanes(gpu: &Gpu) -> u32 {
     gpu.capabilities().subgroup_widths.map_or(0, |(_, widest)| widest).max(32)
