@@ -21,15 +21,11 @@ once() {
     local folder=$cache/$1
     shift
     mkdir -p "$cache"
-    # In a shell of its own, so that the lock ends with it.
-    (
-        flock 9
-        [ -e "$folder/.complete" ] && exit
-        say "setting up $folder"
-        rm -rf "$folder"
-        "$@" >&2
-        touch "$folder/.complete"
-    ) 9>"$folder.lock"
+    [ -e "$folder/.complete" ] && return
+    say "setting up $folder"
+    rm -rf "$folder"
+    "$@" >&2
+    touch "$folder/.complete"
 }
 
 # conda_forge NAME PACKAGE...: installs the packages in $cache/NAME.

@@ -30,3 +30,7 @@ pub use wgpu;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/guide.md")]
 struct Guide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/backends.md")]
+struct BackEnds;

@@ -3,7 +3,7 @@
 
 if [ "$(uname -s)" = Darwin ]; then
     program=$(test_program --test suite)
-    WGPU_BACKEND=metal suite metal '\(metal' "$program"
+    WGPU_BACKEND=metal suite metal '\(metal' "$program" "$@"
 else
     program=$(test_program --test translate)
     logged msl "$program" every_kernel_has_msl

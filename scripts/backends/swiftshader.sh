@@ -7,4 +7,4 @@ if [ -z "${SWIFTSHADER_ICD:-}" ]; then
 fi
 use_vulkan_driver "$SWIFTSHADER_ICD"
 program=$(test_program --test suite)
-WGPU_BACKEND=vulkan suite swiftshader 'SwiftShader.*vulkan' "$program"
+WGPU_BACKEND=vulkan suite swiftshader 'SwiftShader.*vulkan' "$program" "$@"

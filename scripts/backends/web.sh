@@ -9,9 +9,16 @@ version=$(cargo pkgid wasm-bindgen | sed 's/.*@//')
 runner=wasm-bindgen-$version
 CARGO_PROFILE_DEV_DEBUG=false once "$runner" cargo install --quiet --locked --debug --root "$cache/$runner" --bin wasm-bindgen-test-runner "wasm-bindgen-cli@$version"
 use_rust_target wasm32-unknown-unknown
-program=$(CARGO_PROFILE_DEV_DEBUG=false test_program --test suite --target wasm32-unknown-unknown)
+wasm=$(CARGO_PROFILE_DEV_DEBUG=false test_program --test suite --target wasm32-unknown-unknown)
 
 flags='"--enable-unsafe-webgpu", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"'
 echo "{ \"goog:chromeOptions\": { \"args\": [$flags] } }" >"$logs/webdriver.json"
 export CHROMEDRIVER WASM_BINDGEN_TEST_WEBDRIVER_JSON=$logs/webdriver.json WASM_BINDGEN_TEST_TIMEOUT=900
-suite web '\(webgpu' "$cache/$runner/bin/wasm-bindgen-test-runner" "$program"
+in_chromium() {
+    "$cache/$runner/bin/wasm-bindgen-test-runner" "$wasm" "$@"
+}
+
+# The runner takes one filter at a time.
+for filter in "${@:-}"; do
+    suite "web${filter:+-${filter//:/}}" '\(webgpu' in_chromium "$filter"
+done

@@ -1,7 +1,7 @@
 // What every kernel does first and last: find how many items it may touch, and report its outcome.
 //
 // The composer supplies `params`, `gate_is_open`, `source_len`, `paired_len`, `inherited`,
-// `load_uniforms` and `store_header_word`. The operation supplies `room_needed_up_front`.
+// `inputs_are_usable`, `load_uniforms` and `store_header_word`. The operation supplies `room_needed_up_front`.
 
 var<private> item_count: u32;
 
@@ -20,25 +20,27 @@ fn room_for(slot: u32, needed: u32) -> Header {
     return Header(needed, OK, needed, available, params.stage, params.serial, OK, 0u);
 }
 
-// The header of an input, or a failure if the vector has moved to a larger buffer than the one bound here.
-fn as_bound(header: Header, input: u32) -> Header {
-    if status_of(header) == OK && header.available != params.input_capacities[input / 4u][input % 4u] {
-        return own_failure(REPLACED, 0u, 0u);
-    }
-    return header;
+// An input is also unusable once its vector has moved to a larger buffer than the one bound here.
+fn is_usable(header: Header, input: u32) -> bool {
+    return (status_of(header) == OK) & (header.available == params.input_capacities[input / 4u][input % 4u]);
 }
 
 // Why the kernel must not run at all. Stopping before any user code keeps a retry free of repeats.
 fn refusal() -> Header {
     var failure = inherited();
+    if !inputs_are_usable() {
+        failure = first_failure(failure, own_failure(REPLACED, 0u, 0u));
+    }
     if paired_len() != source_len() {
         failure = first_failure(failure, own_failure(LENGTHS_DIFFER, source_len(), paired_len()));
     }
     return first_failure(failure, room_for(0u, room_needed_up_front()));
 }
 
+// Whether there is no refusal. Every lane asks before its first read, so this builds no header.
 fn may_run() -> bool {
-    return gate_is_open() & (status_of(refusal()) == OK);
+    let has_room = room_needed_up_front() <= params.capacities[0];
+    return gate_is_open() & inputs_are_usable() & (paired_len() == source_len()) & has_room;
 }
 
 // Browsers take a private variable for non-uniform, so code around barriers uses the returned count.

@@ -13,7 +13,7 @@ pub(super) struct Shape {
 /// Up to this many items, one workgroup takes them all.
 pub(super) const ONE_WORKGROUP_ITEMS: u32 = 2048;
 /// Up to this many items, tiles are small, so that there are enough of them to fill the device.
-pub(super) const SMALL_TILE_ITEMS: u32 = 1 << 19;
+pub(super) const SMALL_TILE_ITEMS: u32 = 1 << 20;
 /// Up to this many items, a reduce gains from being one dispatch.
 pub(super) const LOOK_BACK_REDUCE_ITEMS: u32 = 1 << 23;
 /// Lanes for tiles that had to be cut down. A look-back's blocks are as long, and each waits for the last.
@@ -41,10 +41,10 @@ pub(super) fn shapes(work: Work, step: Option<Step>) -> [Shape; 2] {
     match (work, step) {
         (Work::Map, _) => [shape(256, 1, 1), shape(256, 1, 4)],
         (Work::ForEach, _) => [shape(256, 1, 1), shape(256, 1, 1)],
-        (Work::Scan, Some(Step::Subgroups)) => [shape(256, 2, 4), shape(256, 8, 4)],
-        (Work::Reduce, Some(Step::Subgroups)) => [shape(256, 2, 4), shape(512, 4, 4)],
+        (Work::Scan, Some(Step::Subgroups)) => [shape(256, 4, 4), shape(256, 8, 4)],
+        (Work::Reduce, Some(Step::Subgroups)) => [shape(256, 4, 4), shape(512, 4, 4)],
         (Work::Select, Some(Step::Subgroups)) => [shape(256, 8, 1), shape(256, 32, 1)],
-        (Work::Emit, Some(Step::Subgroups)) => [shape(256, 1, 4), shape(128, 4, 4)],
+        (Work::Emit, Some(Step::Subgroups)) => [shape(256, 2, 4), shape(128, 4, 4)],
         (Work::Scan | Work::Select, _) => [shape(256, 2, 4), shape(256, 2, 4)],
         (Work::Reduce | Work::Emit, _) => [shape(256, 2, 4), shape(256, 4, 4)],
     }

@@ -65,15 +65,17 @@ fn declare_uniforms(kernel: &Kernel) -> String {
 
 /// What `call.wgsl` asks of the composer.
 fn declare_call_support(kernel: &Kernel, variant: &Variant) -> String {
-    let (source_len, source_failure) = match kernel.origin {
-        Origin::Range => ("params.range_len", "room_for(0u, 0u)"),
-        Origin::Vector | Origin::InPlace => ("source_header.len", "as_bound(source_header, 0u)"),
-    };
+    let source_len = if kernel.origin == Origin::Range { "params.range_len" } else { "source_header.len" };
     let has_flags = kernel.named.iter().any(|named| named.access == Access::Flags);
     let paired_len = if has_flags { "flags_len()" } else { source_len };
-    let inherited = (0..kernel.named.len()).fold(source_failure.to_owned(), |earlier, index| {
-        format!("first_failure({earlier}, as_bound(header_{index}, {index}u + 1u))")
-    });
+    let source = (kernel.origin != Origin::Range).then(|| ("source_header".to_owned(), 0));
+    let (mut inherited, mut usable) = ("room_for(0u, 0u)".to_owned(), "true".to_owned());
+    for (header, input) in
+        source.into_iter().chain((0..kernel.named.len()).map(|index| (format!("header_{index}"), index + 1)))
+    {
+        inherited = format!("first_failure({inherited}, {header})");
+        usable += &format!(" & is_usable({header}, {input}u)");
+    }
     let header_word =
         if variant.binds_header { "output_header[word]" } else { "scratch.head[slot * HEADER_WORDS + word]" };
     let gate_is_open = if variant.watched { "gate.closed_by == 0u" } else { "true" };
@@ -81,6 +83,7 @@ fn declare_call_support(kernel: &Kernel, variant: &Variant) -> String {
         "fn gate_is_open() -> bool {{ return {gate_is_open}; }}
 fn source_len() -> u32 {{ return {source_len}; }}
 fn paired_len() -> u32 {{ return {paired_len}; }}
+fn inputs_are_usable() -> bool {{ return {usable}; }}
 fn inherited() -> Header {{ return {inherited}; }}
 fn store_header_word(slot: u32, word: u32, value: u32) {{ atomicStore(&{header_word}, value); }}\n"
     )

@@ -61,10 +61,15 @@ async fn more_workgroups_than_one_dimension_holds() {
 #[gpu_test]
 async fn too_many_buffers_for_the_device() {
     let gpu = gpu_with_limits(Limits::downlevel_defaults()).await;
+    // Four, but a browser gives no less than its default.
+    let limit = gpu.device().limits().max_storage_buffers_per_shader_stage;
     let values = gpu.upload(&[1u32, 2]).unwrap();
-    let doubled = compute(&gpu, |rec| rec.each(&values).input("p", &values).map::<u32>(wgsl!("x + p[i]")));
-    assert_eq!(doubled.await, [2, 4]);
-    let error =
-        failure(&gpu, |rec| rec.each(&values).input("p", &values).input("q", &values).map::<u32>(wgsl!("x"))).await;
-    assert_mentions(&error, &["needs 5 storage buffers, and the limit is 4"]);
+    // The items, the output and scratch take three.
+    let with_inputs = |rec: &mut wgpu_ragged::Recorder, inputs: u32| {
+        let items = (0..inputs).fold(rec.each(&values), |items, number| items.input(format!("p{number}"), &values));
+        items.map::<u32>(wgsl!("x + p0[i]"))
+    };
+    assert_eq!(compute(&gpu, |rec| with_inputs(rec, limit - 3)).await, [2, 4]);
+    let error = failure(&gpu, |rec| with_inputs(rec, limit - 2)).await;
+    assert_mentions(&error, &[&format!("needs {} storage buffers, and the limit is {limit}", limit + 1)]);
 }

@@ -148,7 +148,7 @@ async fn scans_and_maps_work_in_place() {
 #[gpu_test]
 async fn map_and_for_each_visit_every_item_once() {
     let gpu = gpu().await;
-    for len in [600_001, 1025, 256, 3, 0] {
+    for len in [1_100_001, 1025, 256, 3, 0] {
         let items = words(len);
         let (input, output) = (poisoned(&gpu, &items, len + 5), poisoned(&gpu, &[], len + 5));
         let visits = gpu.zeros::<u32>(len + 9).unwrap();

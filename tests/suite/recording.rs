@@ -77,7 +77,7 @@ async fn a_refused_call_leaves_the_recording_usable() {
 #[gpu_test]
 async fn a_callers_buffers_of_odd_size_mix_with_their_own_commands() {
     let gpu = gpu().await;
-    let items = words(600_003);
+    let items = words(1_100_003);
     let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
     let (bytes, staged) = (4 * items.len() as u64, gpu.upload(&items).unwrap());
     let (input, output, copy) = (buffer(&gpu, bytes, usage), buffer(&gpu, bytes, usage), buffer(&gpu, bytes, usage));

@@ -1,6 +1,6 @@
-//! Every kernel in every variant, through naga's writers for Metal and DX12. This compiles, and runs nothing.
+//! Every kernel in every variant, composed without a driver.
 
-use naga::back::{hlsl, msl, pipeline_constants};
+use naga::back::{hlsl, pipeline_constants};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use wgpu_ragged::plan::{Carry, Force, Step};
 use wgpu_ragged::{Gpu, Monoid, Recorder, Result, ShaderText, wgsl};
@@ -22,7 +22,7 @@ fn record_everything(gpu: &Gpu, rec: &mut Recorder) -> Result<()> {
 }
 
 /// The kernels as a device with subgroups of unknown width gets them.
-fn shaders() -> Vec<ShaderText> {
+pub fn shaders() -> Vec<ShaderText> {
     let (device, queue) = wgpu::Device::noop(&wgpu::DeviceDescriptor {
         required_features: wgpu::Features::SUBGROUP,
         ..Default::default()
@@ -39,7 +39,7 @@ fn shaders() -> Vec<ShaderText> {
     shaders
 }
 
-fn with_overrides(shader: &ShaderText) -> (naga::Module, ModuleInfo) {
+pub fn with_overrides(shader: &ShaderText) -> (naga::Module, ModuleInfo) {
     let module = naga::front::wgsl::parse_str(&shader.wgsl).unwrap();
     let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module).unwrap();
     let constants = shader.overrides.iter().cloned().collect();
@@ -48,7 +48,7 @@ fn with_overrides(shader: &ShaderText) -> (naga::Module, ModuleInfo) {
 }
 
 /// The HLSL, and its entry points.
-fn hlsl_of(shader: &ShaderText) -> (String, Vec<String>) {
+pub fn hlsl_of(shader: &ShaderText) -> (String, Vec<String>) {
     let (module, info) = with_overrides(shader);
     let options =
         hlsl::Options { shader_model: hlsl::ShaderModel::V6_0, fake_missing_bindings: true, ..Default::default() };
@@ -56,38 +56,4 @@ fn hlsl_of(shader: &ShaderText) -> (String, Vec<String>) {
     let written = hlsl::Writer::new(&mut text, &options, &Default::default()).write(&module, &info, None);
     let names = written.unwrap_or_else(|error| panic!("{}: {error}", shader.label)).entry_point_names;
     (text, names.into_iter().map(|name| name.unwrap()).collect())
-}
-
-#[test]
-fn every_kernel_has_msl() {
-    for shader in shaders() {
-        let (module, info) = with_overrides(&shader);
-        let options = msl::Options { lang_version: (2, 4), fake_missing_bindings: true, ..Default::default() };
-        let written = msl::write_string(&module, &info, &options, &Default::default());
-        let (text, translation) = written.unwrap_or_else(|error| panic!("{}: {error}", shader.label));
-        assert!(translation.entry_point_names.iter().all(|name| name.is_ok()), "{}", shader.label);
-        assert_eq!(text.matches("kernel void").count(), module.entry_points.len(), "{}", shader.label);
-    }
-}
-
-#[test]
-fn every_kernel_has_hlsl() {
-    for shader in shaders() {
-        let (text, entry_points) = hlsl_of(&shader);
-        assert_eq!(text.matches("[numthreads(").count(), entry_points.len(), "{}", shader.label);
-    }
-}
-
-#[cfg(windows)]
-#[test]
-#[ignore = "needs dxcompiler.dll; `scripts/test-backend dx12` runs it"]
-fn dxc_compiles_every_kernel() {
-    for shader in shaders() {
-        let (text, entry_points) = hlsl_of(&shader);
-        for entry_point in entry_points {
-            let compiled = hassle_rs::compile_hlsl("kernel.hlsl", &text, &entry_point, "cs_6_0", &["-HV", "2018"], &[]);
-            let container = compiled.unwrap_or_else(|error| panic!("{}: {error}", shader.label));
-            assert!(container.starts_with(b"DXBC"), "{}", shader.label);
-        }
-    }
 }
