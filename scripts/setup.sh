@@ -69,6 +69,5 @@ use_rust_target() {
     [ -d "$(rustc --print target-libdir --target "$1")" ] && return
     rustup target add "$1" >&2 && return
     conda_forge rust {rust,rust-std-{x86_64-unknown-linux-gnu,wasm32-unknown-unknown,aarch64-apple-darwin}}=1.96.0
-    # Its other programs stay off the path, and its builds apart from those of the usual compiler.
-    export RUSTC=$cache/rust/bin/rustc RUSTDOC=$cache/rust/bin/rustdoc CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target}/cross
+    export PATH=$cache/rust/bin:$PATH CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target}/cross
 }

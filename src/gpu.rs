@@ -144,7 +144,10 @@ impl Gpu {
 impl std::fmt::Display for Gpu {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let info = self.device().adapter_info();
-        write!(f, "{} ({}, {})", info.name, info.backend, format!("{} {}", info.driver, info.driver_info).trim())
+        // Browsers keep the names to themselves.
+        let name = if info.name.is_empty() { format!("unnamed {:?} device", info.device_type) } else { info.name };
+        let driver = format!("{}, {} {}", info.backend, info.driver, info.driver_info);
+        write!(f, "{name} ({})", driver.trim_end_matches([',', ' ']).replace("  ", " "))
     }
 }
 

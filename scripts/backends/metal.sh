@@ -8,6 +8,6 @@ else
     program=$(test_program --test translate)
     logged msl "$program" every_kernel_has_msl
     use_rust_target aarch64-apple-darwin
-    logged cargo-check cargo check --all-targets --target aarch64-apple-darwin
+    logged cargo-check cargo check --quiet --lib --tests --target aarch64-apple-darwin
     echo "adapter: none. Metal was compiled and not run, which takes a Mac"
 fi

@@ -112,22 +112,23 @@ fn prepare(tile: u32, crews: Scanned) {
 }
 
 // The same for every lane. It also waits for the first window to be filled.
+// It has one `return`, as FXC takes the result of several for varying, and then refuses the barriers.
 fn count_windows(values: u32) -> u32 {
-    if WINDOW_VALUES == 0u {
-        return UNSTAGED;
+    var windows = UNSTAGED;
+    if WINDOW_VALUES > 0u {
+        if lane() == 0u {
+            post((values + WINDOW_VALUES - 1u) / max(WINDOW_VALUES, 1u));
+        }
+        windows = broadcast();
+        if windows > 1u {
+            let lanes_too_long = workgroup_total(u32(lane_count > WINDOW_VALUES));
+            if lane() == 0u && lanes_too_long > 0u {
+                post(UNSTAGED);
+            }
+            windows = broadcast();
+        }
     }
-    if lane() == 0u {
-        post((values + WINDOW_VALUES - 1u) / max(WINDOW_VALUES, 1u));
-    }
-    let windows = broadcast();
-    if windows <= 1u {
-        return windows;
-    }
-    let lanes_too_long = workgroup_total(u32(lane_count > WINDOW_VALUES));
-    if lane() == 0u && lanes_too_long > 0u {
-        post(UNSTAGED);
-    }
-    return broadcast();
+    return windows;
 }
 
 fn store(tile: u32, carry: u32, crews: Scanned) {
@@ -137,16 +138,13 @@ fn store(tile: u32, carry: u32, crews: Scanned) {
         store_offsets(first_run(tile), lane_start);
     }
     let windows = count_windows(select(0u, crews.total, fits));
-    if windows == UNSTAGED {
-        if fits {
-            mode = WRITING;
-            first_slot = lane_start;
-            slots = lane_count;
-            place(tile, 0u);
-        }
-        return;
+    if windows == UNSTAGED && fits {
+        mode = WRITING;
+        first_slot = lane_start;
+        slots = lane_count;
+        place(tile, 0u);
     }
-    for (var number = 0u; number < windows; number++) {
+    for (var number = 0u; number < select(windows, 0u, windows == UNSTAGED); number++) {
         let window_start = number * WINDOW_VALUES;
         if number > 0u {
             workgroupBarrier();
