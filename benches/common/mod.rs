@@ -4,7 +4,6 @@ use std::time::{Duration, Instant};
 
 /// A card that has been idle runs at a fraction of its clock.
 const WARM_UP: Duration = Duration::from_millis(500);
-/// Long enough that submitting and waiting are a negligible part.
 const BATCH: Duration = Duration::from_millis(20);
 const MAX_CALLS: u32 = 2000;
 const SAMPLES: usize = 9;
@@ -54,21 +53,69 @@ pub fn median_microseconds(mut sample: impl FnMut() -> Duration) -> f64 {
     samples[SAMPLES / 2].as_secs_f64() * 1e6
 }
 
-/// The GPU's time for one call, from submitting a batch until it is done. `record` records that many calls.
+/// Two timestamps that the GPU writes. The host's clock would add what wgpu spends on cleaning up after a batch.
+struct Stopwatch {
+    stamps: wgpu::QuerySet,
+    resolved: wgpu::Buffer,
+    readable: wgpu::Buffer,
+}
+
+impl Stopwatch {
+    fn new(device: &wgpu::Device) -> Self {
+        use wgpu::BufferUsages as Usages;
+        let buffer = |usage| {
+            device.create_buffer(&wgpu::BufferDescriptor { label: None, size: 16, usage, mapped_at_creation: false })
+        };
+        Self {
+            stamps: device.create_query_set(&wgpu::QuerySetDescriptor {
+                label: None,
+                ty: wgpu::QueryType::Timestamp,
+                count: 2,
+            }),
+            resolved: buffer(Usages::QUERY_RESOLVE | Usages::COPY_SRC),
+            readable: buffer(Usages::MAP_READ | Usages::COPY_DST),
+        }
+    }
+
+    fn stamp(&self, encoder: &mut wgpu::CommandEncoder, index: u32) {
+        let writes = wgpu::ComputePassTimestampWrites {
+            query_set: &self.stamps,
+            beginning_of_pass_write_index: None,
+            end_of_pass_write_index: Some(index),
+        };
+        encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes: Some(writes) });
+    }
+
+    fn time(
+        &self,
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        record: impl FnOnce(&mut wgpu::CommandEncoder),
+    ) -> Duration {
+        let mut encoder = device.create_command_encoder(&Default::default());
+        self.stamp(&mut encoder, 0);
+        record(&mut encoder);
+        self.stamp(&mut encoder, 1);
+        encoder.resolve_query_set(&self.stamps, 0..2, &self.resolved, 0);
+        encoder.copy_buffer_to_buffer(&self.resolved, 0, &self.readable, 0, 16);
+        queue.submit([encoder.finish()]);
+        self.readable.map_async(wgpu::MapMode::Read, .., |mapped| mapped.expect("the timestamps map"));
+        device.poll(wgpu::PollType::wait_indefinitely()).expect("the device works");
+        let [start, end]: [u64; 2] =
+            bytemuck::pod_read_unaligned(&self.readable.get_mapped_range(..).expect("they are mapped"));
+        self.readable.unmap();
+        Duration::from_secs_f64((end - start) as f64 * f64::from(queue.get_timestamp_period()) * 1e-9)
+    }
+}
+
+/// The GPU's time for one call in a batch. `record` records that many calls. The device needs `TIMESTAMP_QUERY`.
 pub fn gpu_microseconds(
     device: &wgpu::Device,
     queue: &wgpu::Queue,
     mut record: impl FnMut(&mut wgpu::CommandEncoder, u32),
 ) -> f64 {
-    let mut time_each = |calls: u32| {
-        let mut encoder = device.create_command_encoder(&Default::default());
-        record(&mut encoder, calls);
-        let commands = encoder.finish();
-        let start = Instant::now();
-        queue.submit([commands]);
-        device.poll(wgpu::PollType::wait_indefinitely()).expect("the device works");
-        start.elapsed() / calls
-    };
+    let stopwatch = Stopwatch::new(device);
+    let mut time_each = |calls: u32| stopwatch.time(device, queue, |encoder| record(encoder, calls)) / calls;
     // The first call compiles, and clears new buffers.
     time_each(1);
     let calls = (BATCH.div_duration_f64(time_each(8)) as u32).clamp(1, MAX_CALLS);

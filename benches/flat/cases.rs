@@ -22,7 +22,9 @@ fn emitted(words: &[u32], count: fn(u32) -> u32) -> Vec<u32> {
 /// Runs `job` as a browser would by default: default limits, no subgroups and no look-back.
 fn portably(case: &Case, job: fn(&Case) -> Result<()>) -> Result<()> {
     use wgpu_ragged::plan::{Carry, Force, Step};
-    let plain = pollster::block_on(Gpu::open(|device| *device = Default::default()))?;
+    let plain = pollster::block_on(Gpu::open(|device| {
+        *device = wgpu::DeviceDescriptor { required_features: wgpu::Features::TIMESTAMP_QUERY, ..Default::default() }
+    }))?;
     let gpu = plain.forcing(Force::variant(Step::Blelloch, Carry::ReduceThenScan));
     job(&Case { gpu: &gpu, input: &gpu.upload(case.words)?, ..*case })
 }

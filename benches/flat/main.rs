@@ -47,7 +47,7 @@ const OTHER_JOBS: [(&str, Job); 10] = [
 ];
 
 fn main() -> Result<()> {
-    let gpu = pollster::block_on(Gpu::new())?;
+    let gpu = pollster::block_on(Gpu::open(|device| device.required_features |= wgpu::Features::TIMESTAMP_QUERY))?;
     println!("# {gpu}");
     let capabilities = gpu.capabilities();
     let largest = if capabilities.software { 1 << 20 } else { capabilities.binding_bytes as usize / 4 };

@@ -3,7 +3,6 @@
 // Each case runs as plain launches and as a captured graph, and the faster one is reported.
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <cstdint>
 #include <cstdio>
@@ -16,7 +15,6 @@
 #include <thrust/iterator/transform_iterator.h>
 
 using Words = std::vector<uint32_t>;
-using Clock = std::chrono::steady_clock;
 
 static cudaStream_t stream;
 static std::vector<std::string> filters;
@@ -60,10 +58,18 @@ template <typename T> struct DeviceArray {
 };
 
 static double batch_microseconds(const std::function<void()> &batch) {
-    auto start = Clock::now();
+    cudaEvent_t start, end;
+    check(cudaEventCreate(&start));
+    check(cudaEventCreate(&end));
+    check(cudaEventRecord(start, stream));
     batch();
-    check(cudaStreamSynchronize(stream));
-    return std::chrono::duration<double, std::micro>(Clock::now() - start).count();
+    check(cudaEventRecord(end, stream));
+    check(cudaEventSynchronize(end));
+    float milliseconds = 0;
+    check(cudaEventElapsedTime(&milliseconds, start, end));
+    check(cudaEventDestroy(start));
+    check(cudaEventDestroy(end));
+    return 1e3 * milliseconds;
 }
 
 static double median_microseconds(const std::function<void()> &batch) {
