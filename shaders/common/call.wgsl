@@ -106,8 +106,9 @@ struct Grid {
     @builtin(num_workgroups) extent: vec3<u32>,
 }
 
-fn flat_group(grid: Grid) -> u32 {
-    return grid.id.y * grid.extent.x + grid.id.x;
+// It does not take a whole `Grid`: naga's HLSL gives `extent` its value only where the entry point names it.
+fn flat_group(id: vec3<u32>, extent: vec3<u32>) -> u32 {
+    return id.y * extent.x + id.x;
 }
 
 fn tile_count(count: u32) -> u32 {

@@ -1,10 +1,12 @@
 // No carry: for operations whose items know nothing of each other.
 
-alias Cell = u32;
+struct Scratch {
+    head: array<atomic<u32>, HEAD_WORDS>,
+}
 
 @compute @workgroup_size(LANES)
 fn visit_all(@builtin(local_invocation_index) index: u32, grid: Grid) {
-    let tile = flat_group(grid);
+    let tile = flat_group(grid.id, grid.extent);
     // The first workgroup reports even if there are no items.
     if tile >= max(tile_count(begin_call()), 1u) {
         return;

@@ -10,7 +10,10 @@
 
 // Atomics are relaxed, so no flag can vouch for another word. Each cell holds 16 bits of the value
 // under the 16-bit epoch of its call, which also saves clearing the cells between calls.
-alias Cell = atomic<u32>;
+struct Scratch {
+    head: array<atomic<u32>, HEAD_WORDS>,
+    cells: array<atomic<u32>>,
+}
 
 // Where workgroups may start out of order, tickets make sure that every earlier tile has been started.
 fn draw_tile(group: u32, tiles: u32) -> u32 {
@@ -75,11 +78,12 @@ fn most_descents(own: u32) -> u32 {
 
 @compute @workgroup_size(LANES)
 fn single_pass(place: Place, grid: Grid) {
-    let tiles = begin_tiles(place, flat_group(grid));
-    if flat_group(grid) >= tiles {
+    let group = flat_group(grid.id, grid.extent);
+    let tiles = begin_tiles(place, group);
+    if group >= tiles {
         return;
     }
-    let own = draw_tile(flat_group(grid), tiles);
+    let own = draw_tile(group, tiles);
 
     // Helping runs the very instructions that the owner would, so it gives the same bits and needs
     // no more registers. The mailbox holds `tile` unless a lane has given up on an earlier one.

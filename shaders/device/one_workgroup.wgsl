@@ -1,6 +1,8 @@
 // The carry for small inputs: a single workgroup does everything.
 
-alias Cell = u32;
+struct Scratch {
+    head: array<atomic<u32>, HEAD_WORDS>,
+}
 
 @compute @workgroup_size(LANES)
 fn sweep_all(place: Place) {

@@ -1,7 +1,10 @@
 // The portable carry: one dispatch totals each chunk of tiles, and a second one walks each chunk
 // again, from the total of the chunks before it. No workgroup ever waits for another.
 
-alias Cell = Acc;
+struct Scratch {
+    head: array<atomic<u32>, HEAD_WORDS>,
+    cells: array<Acc>,
+}
 
 struct Chunking {
     tiles: u32,
@@ -30,7 +33,7 @@ fn total_of_chunks(chunks: u32) -> Acc {
 
 @compute @workgroup_size(LANES)
 fn reduce_chunks(place: Place, grid: Grid) {
-    let chunk = flat_group(grid);
+    let chunk = flat_group(grid.id, grid.extent);
     let chunking = split_into_chunks(begin_tiles(place, chunk));
     if chunk >= chunking.chunks {
         return;
@@ -45,12 +48,13 @@ fn reduce_chunks(place: Place, grid: Grid) {
 // An operation that stores nothing dispatches this with one workgroup.
 @compute @workgroup_size(LANES)
 fn scan_chunks(place: Place, grid: Grid) {
-    let chunking = split_into_chunks(begin_tiles(place, flat_group(grid)));
-    if flat_group(grid) >= chunking.chunks {
+    let group = flat_group(grid.id, grid.extent);
+    let chunking = split_into_chunks(begin_tiles(place, group));
+    if group >= chunking.chunks {
         return;
     }
     // Last chunk first: what the first dispatch read last may still be in the cache.
-    let chunk = chunking.chunks - 1u - flat_group(grid);
+    let chunk = chunking.chunks - 1u - group;
     let carry = total_of_chunks(chunk);
     let total = scratch.cells[chunk];
     if STORES {

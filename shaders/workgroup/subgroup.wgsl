@@ -5,7 +5,6 @@ struct Place {
     @builtin(subgroup_id) subgroup: u32,
     @builtin(subgroup_invocation_id) invocation: u32,
     @builtin(subgroup_size) width: u32,
-    @builtin(num_subgroups) subgroups: u32,
 }
 
 var<workgroup> crew_totals: array<Acc, MAX_CREWS>;
@@ -16,7 +15,7 @@ fn take_place(place: Place) {
     rank = place.invocation;
     reported_width = place.width;
     // No known driver leaves gaps in a workgroup of whole subgroups, but none promises not to.
-    if place.subgroups * crew_width() != LANES {
+    if crew_count(true).y != crew_width() {
         raise_fault(SUBGROUPS_NOT_FULL);
     }
 }

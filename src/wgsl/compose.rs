@@ -53,6 +53,20 @@ fn plan_files(plan: &Plan, target: Target) -> Vec<Part> {
     files
 }
 
+/// naga's HLSL fills in the subgroup built-ins of `Place` only if the entry point also takes one by itself.
+fn with_entry_parameters(file: &str, plan: &Plan) -> String {
+    let extra = if plan.step == Some(Step::Subgroups) { "@builtin(num_subgroups) unused: u32, " } else { "" };
+    let add_to_signature = |entry_point: &str| entry_point.replacen("(place:", &format!("({extra}place:"), 1);
+    let mut pieces = file.split("@compute");
+    pieces
+        .next()
+        .into_iter()
+        .map(str::to_owned)
+        .chain(pieces.map(add_to_signature))
+        .collect::<Vec<_>>()
+        .join("@compute")
+}
+
 /// The sizes of workgroups and of their arrays.
 fn overrides(plan: &Plan) -> [(&'static str, u32); 3] {
     [("LANES", plan.lanes), ("MAX_CREWS", plan.max_crews()), ("WINDOW_SLOTS", plan.window.max(1))]
@@ -146,7 +160,7 @@ pub(crate) fn compose(kernel: &Kernel, variant: &Variant, target: Target) -> Res
     let files = plan_files(plan, target);
     for part in files.iter().chain(&kernel.parts) {
         match part {
-            Part::Library(text) => source.library(unroll(text.0, &constants)),
+            Part::Library(text) => source.library(unroll(&with_entry_parameters(text.0, plan), &constants)),
             Part::Helpers(snippet) => source.helpers(snippet)?,
             Part::Function { signature, body } => source.function(signature, body)?,
         }

@@ -22,10 +22,7 @@ fn declare(kernel: &Kernel, variant: &Variant, binding: Binding) -> (String, Str
         Binding::SourceHeader => plain("source_header", "Header"),
         Binding::OutputHeader => plain("output_header", "array<atomic<u32>, HEADER_WORDS>"),
         Binding::NamedHeader(index) => plain(&format!("header_{index}"), "Header"),
-        Binding::Scratch => {
-            let layout = "struct Scratch { head: array<atomic<u32>, HEAD_WORDS>, cells: array<Cell> }";
-            ("scratch".into(), "Scratch".into(), layout.into())
-        }
+        Binding::Scratch => plain("scratch", "Scratch"),
         Binding::Source => {
             let buffer = Buffer { name: "source", ty: kernel.source, packed: packs(kernel.source) };
             (buffer.name.into(), buffer.array_type(), buffer.source_readers(grain))

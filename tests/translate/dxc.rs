@@ -10,7 +10,7 @@ use windows::core::{HSTRING, PCWSTR};
 
 /// The compiled container, or DXC's messages.
 fn compile(hlsl: &str, entry_point: &str) -> windows::core::Result<Result<Vec<u8>, String>> {
-    let arguments = ["-E", entry_point, "-T", "cs_6_0", "-HV", "2018"].map(HSTRING::from);
+    let arguments = ["-E", entry_point, "-T", "cs_6_0", "-HV", "2018", "-no-warnings"].map(HSTRING::from);
     let source = DxcBuffer { Ptr: hlsl.as_ptr().cast(), Size: hlsl.len(), Encoding: DXC_CP_UTF8.0 };
     // SAFETY: the source and the arguments outlive the call, and each blob outlives the copy of its bytes.
     unsafe {
