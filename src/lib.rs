@@ -1,4 +1,6 @@
 #![doc = include_str!("../README.md")]
+// wgpu's types are shared between threads natively, and not on the web.
+#![cfg_attr(target_family = "wasm", allow(clippy::arc_with_non_send_sync))]
 
 mod element;
 mod error;

@@ -7,8 +7,8 @@ use crate::{Gpu, GpuVec, Monoid, Recorder, wgsl};
 
 /// More than one look-back block of the largest tiles, and no whole number of them.
 const CHECKED_ITEMS: usize = 2_400_001;
-/// A CPU's tiles are smaller.
-const CHECKED_ITEMS_IN_SOFTWARE: usize = 100_001;
+/// A CPU's tiles are smaller. Counts must still pass 2^16, where an entry's second piece begins.
+const CHECKED_ITEMS_IN_SOFTWARE: usize = 200_001;
 /// A few tiles, for the variant that is only used for small inputs.
 const FEW_ITEMS: usize = 5_003;
 /// More than any GPU's cache holds, with the output.
