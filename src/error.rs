@@ -65,6 +65,13 @@ pub enum Error {
     #[error("this call needs {needed} {what}, and the limit is {limit}. {advice}")]
     PastLimit { what: &'static str, needed: u64, limit: u64, advice: &'static str },
 
+    /// Shared arrays that do not fit in workgroup memory, and may not move to storage.
+    #[error(
+        "a team needs {total} bytes of workgroup memory ({}), and the limit is {limit}. Make the arrays smaller, or create the device with a larger max_compute_workgroup_storage_size",
+        arrays.iter().map(|(name, bytes)| format!("{name}: {bytes}")).collect::<Vec<_>>().join(", ")
+    )]
+    WorkgroupMemory { arrays: Vec<(String, u64)>, total: u64, limit: u64 },
+
     /// A caller's buffer that is shorter than it was said to be.
     #[error("the buffer has {bytes} bytes and needs at least {needed}. Create it larger")]
     BufferTooSmall { bytes: u64, needed: u64 },

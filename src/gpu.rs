@@ -118,7 +118,11 @@ impl Gpu {
     pub fn shaders(&self) -> Result<Vec<ShaderText>> {
         let shaders = self.context.pipelines.shaders(&self.context)?.into_iter();
         Ok(shaders
-            .map(|(label, shader)| ShaderText { label, wgsl: shader.text().into(), overrides: shader.overrides })
+            .map(|(label, shader)| ShaderText {
+                label,
+                wgsl: shader.text().into(),
+                overrides: shader.overrides.clone(),
+            })
             .collect())
     }
 

@@ -8,9 +8,11 @@ mod exec;
 mod gpu;
 mod monoid;
 mod ops;
+mod own_shader;
 pub mod plan;
 mod readback;
 mod recorder;
+mod rehearse;
 mod run;
 pub mod tune;
 mod vec;
@@ -20,7 +22,9 @@ pub use element::{Element, Indexed, Number, Numeric, layout};
 pub use error::{Error, Result, Stage};
 pub use gpu::{Gpu, ShaderText, Stats};
 pub use monoid::Monoid;
-pub use ops::Each;
+pub use ops::{Atomic, ByTeam, ByThread, Each, SharedElement, Teams};
+pub use own_shader::OwnShader;
+pub use plan::Lanes;
 pub use readback::Readback;
 pub use recorder::Recorder;
 pub use vec::GpuVec;
@@ -28,6 +32,10 @@ pub use wgsl::Snippet;
 
 pub use half::f16;
 pub use wgpu;
+
+#[cfg(any(doc, doctest))]
+#[doc = include_str!("../docs/teams.md")]
+pub mod teams_guide {}
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/guide.md")]

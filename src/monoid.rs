@@ -3,39 +3,15 @@
 use std::marker::PhantomData;
 
 use crate::element::{Element, Numeric};
+use crate::wgsl::operators::{Extreme, SUM};
 use crate::wgsl::{Part, Snippet, shader_file};
 
 /// An associative operator with its identity. It need not commute: operands keep their order.
 #[derive(Clone, Debug)]
 pub struct Monoid<T> {
-    pub(crate) parts: Vec<Part>,
+    /// `identity` and `combine`.
+    pub(crate) operator: Vec<Part>,
     element: PhantomData<fn() -> T>,
-}
-
-/// Which end of the order to look for.
-#[derive(Clone, Copy)]
-pub(crate) enum Extreme {
-    Smallest,
-    Largest,
-}
-
-impl Extreme {
-    /// The WGSL that compares values of `T`.
-    pub(crate) fn order<T: Numeric>(self) -> [Part; 3] {
-        let is_float = T::TYPE.components().is_some_and(|(scalar, _)| scalar.is_float());
-        [
-            Part::library(match self {
-                Self::Smallest => "const LARGEST = false;",
-                Self::Largest => "const LARGEST = true;",
-            }),
-            shader_file!("monoids/order.wgsl"),
-            if is_float {
-                shader_file!("monoids/order_float.wgsl")
-            } else {
-                shader_file!("monoids/order_integer.wgsl")
-            },
-        ]
-    }
 }
 
 impl<T: Element> Monoid<T> {
@@ -57,16 +33,20 @@ impl<T: Element> Monoid<T> {
         ])
     }
 
-    fn from_parts(parts: impl IntoIterator<Item = Part>) -> Self {
-        let parts = parts.into_iter().chain([shader_file!("monoids/plain_operand.wgsl")]).collect();
-        Self { parts, element: PhantomData }
+    fn from_parts(parts: impl Into<Vec<Part>>) -> Self {
+        Self { operator: parts.into(), element: PhantomData }
+    }
+
+    /// The operator, for a scan or a reduce that takes the items as they are.
+    pub(crate) fn over_items(self) -> impl Iterator<Item = Part> {
+        self.operator.into_iter().chain([shader_file!("monoids/plain_operand.wgsl")])
     }
 }
 
 impl<T: Numeric> Monoid<T> {
     /// Addition, from zero. Integers wrap.
     pub fn sum() -> Self {
-        Self::from_parts([shader_file!("monoids/sum.wgsl")])
+        Self::from_parts([SUM])
     }
 
     /// The minimum of each component, from the type's largest value or infinity. NaN is skipped.
@@ -80,6 +60,6 @@ impl<T: Numeric> Monoid<T> {
     }
 
     fn extreme(end: Extreme) -> Self {
-        Self::from_parts(end.order::<T>().into_iter().chain([shader_file!("monoids/extreme.wgsl")]))
+        Self::from_parts(end.operator(T::TYPE.components()))
     }
 }

@@ -5,15 +5,17 @@ use crate::exec::{Call, Encoder};
 use crate::gpu::Gpu;
 use crate::plan::Plan;
 
-/// Records operations, which run in order. Start one with [`each`](Self::each) or [`range`](Self::range).
+/// Records operations, which run in order. Start one with [`each`](Self::each), [`range`](Self::range) or
+/// [`teams`](Self::teams).
 ///
 /// It never submits, polls or blocks. Drop it before finishing its encoder.
 pub struct Recorder<'a> {
     pub(crate) gpu: &'a Gpu,
-    pub(crate) encoder: Encoder<'a>,
-    /// Under `Gpu::run`, the calls so far with their serials, in case they must be recorded again.
+    /// Without one, calls are only planned.
+    pub(crate) encoder: Option<Encoder<'a>>,
+    /// Unless they are for the caller's encoder, the calls so far with their serials.
     pub(crate) journal: Option<Vec<(Call, u32)>>,
-    plans: Vec<(Stage, Plan)>,
+    pub(crate) plans: Vec<(Stage, Plan)>,
 }
 
 impl Gpu {
@@ -36,7 +38,7 @@ impl Gpu {
 
 impl<'a> Recorder<'a> {
     pub(crate) fn new(gpu: &'a Gpu, commands: &'a mut wgpu::CommandEncoder, watched: bool) -> Self {
-        let encoder = Encoder::new(&gpu.context, commands, watched);
+        let encoder = Some(Encoder::new(&gpu.context, commands, watched));
         Self { gpu, encoder, journal: watched.then(Vec::new), plans: Vec::new() }
     }
 
@@ -46,7 +48,10 @@ impl<'a> Recorder<'a> {
     }
 
     pub(crate) fn push(&mut self, call: Call) -> Result<()> {
-        let (plan, serial) = self.encoder.encode(&call, &self.gpu.force)?;
+        let (plan, serial) = match &mut self.encoder {
+            Some(encoder) => encoder.encode(&call, &self.gpu.force)?,
+            None => (call.plan(&self.gpu.context, &self.gpu.force)?.0, 0),
+        };
         self.plans.push((call.stage, plan));
         if let Some(journal) = &mut self.journal {
             journal.push((call, serial));

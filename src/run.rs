@@ -48,7 +48,7 @@ impl Gpu {
         let mut recorder = Recorder::new(self, &mut commands, true);
         let result = work(&mut recorder)?;
         let gate = Download::buffer(&self.context, size_of::<Gate>() as u64)?;
-        recorder.encoder.take_gate(&gate)?;
+        recorder.encoder.iter_mut().try_for_each(|encoder| encoder.take_gate(&gate))?;
         let calls = recorder.journal.take().unwrap_or_default();
         drop(recorder);
         Ok((result, Attempt { calls, gate: Download::submit(&self.context, commands, vec![gate])? }))

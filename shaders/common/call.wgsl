@@ -1,7 +1,7 @@
 // What every kernel does first and last: find how many items it may touch, and report its outcome.
 //
 // The composer supplies `params`, `gate_is_open`, `source_len`, `paired_len`, `inherited`,
-// `inputs_are_usable`, `load_uniforms` and `store_header_word`. The operation supplies `room_needed_up_front`.
+// `inputs_are_usable` and `store_header_word`. The operation supplies `room_needed_up_front`.
 
 var<private> item_count: u32;
 
@@ -45,7 +45,6 @@ fn may_run() -> bool {
 
 // Browsers take a private variable for non-uniform, so code around barriers uses the returned count.
 fn begin_call() -> u32 {
-    load_uniforms();
     let count = select(0u, source_len(), may_run());
     item_count = count;
     return count;
@@ -68,6 +67,13 @@ fn report_outcome(slot: u32, own_outcome: Header) {
 // One lane calls this for each output, with the number of elements that it holds or would hold.
 fn report(slot: u32, needed: u32) {
     report_outcome(slot, room_for(slot, needed));
+}
+
+// A 64-bit count, for those of the user's loops that might never end. See `loops.rs`.
+const NO_TURNS = vec2(0u);
+
+fn next_turn(turns: vec2<u32>) -> vec2<u32> {
+    return turns + vec2(1u, u32(turns.x == ~0u));
 }
 
 // Old versions of Mesa's llvmpipe give a lane 65,535 turns for all its loops together. After that, each

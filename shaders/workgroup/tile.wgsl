@@ -8,26 +8,10 @@
 //
 // Each crew takes one contiguous stretch of the tile. Each lane holds ROUNDS runs of GRAIN neighbours.
 
-struct Scanned {
-    before: Acc,
-    total: Acc,
-}
-
 const ALL_PRESENT = ~0u >> (32u - ROUNDS * GRAIN);
 
-var<private> crew: u32;
-var<private> rank: u32;
 // One bit for each of the lane's items that is before the end of the input.
 var<private> present: u32;
-
-fn lane() -> u32 {
-    return crew * crew_width() + rank;
-}
-
-// The only way in which one lane gives a word to all. Browsers accept the result as uniform.
-fn broadcast() -> u32 {
-    return workgroupUniformLoad(&mailbox);
-}
 
 // The lane's run when a crew's lanes take turns, which makes each memory access contiguous.
 fn striped_run(tile: u32, turn: u32) -> u32 {
@@ -61,11 +45,6 @@ fn read_runs(tile: u32, first_run: u32, spacing: u32) -> array<array<Source, GRA
         }
     }
     return runs;
-}
-
-// Combines one value from each lane, in lane order.
-fn workgroup_total(value: Acc) -> Acc {
-    return scan_crews(crew_scan(value).total).total;
 }
 
 // The number of tiles. With none, the call is finished here.

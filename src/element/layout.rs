@@ -169,15 +169,6 @@ impl Type {
         .into_iter()
     }
 
-    /// Calls `visit` with each scalar in the type, in memory order.
-    pub(crate) fn visit_scalars(&self, visit: &mut impl FnMut(Scalar)) {
-        match self {
-            Self::Scalar(scalar) => visit(*scalar),
-            Self::Array(element, count) => (0..*count).for_each(|_| element.visit_scalars(visit)),
-            Self::Struct(_) => self.parts().for_each(|part| part.visit_scalars(visit)),
-        }
-    }
-
     /// Whether WGSL's stricter layout for uniforms leaves every byte where it is.
     pub(crate) fn fits_uniform(&self) -> bool {
         let is_composite = |ty: &Self| ty.components().is_none();

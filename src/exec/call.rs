@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use super::context::Context;
 use super::storage::Storage;
-use crate::error::{Error, Result, Stage};
-use crate::plan::{Job, Work};
-use crate::wgsl::{Kernel, Origin, word_count};
+use super::workspace::PAGE_BYTES;
+use crate::error::{Error, Result, Stage, check_limit};
+use crate::plan::{self, Force, Job, Launch, Plan, TeamJob, Work};
+use crate::wgsl::records::Params;
+use crate::wgsl::{Kernel, Origin, Survey, Variant};
 
 #[derive(Clone)]
 pub(crate) enum Items {
@@ -47,10 +49,53 @@ pub(crate) struct Call {
     /// In the order of the kernel's named vectors.
     pub named: Vec<Arc<Storage>>,
     pub uniforms: Vec<u8>,
+    /// Counts only if the kernel is for teams.
+    pub team: TeamJob,
 }
 
 impl Call {
-    pub fn job(&self, context: &Context) -> Job {
+    /// Checks the call, and returns its plan and the bytes of scratch that it needs.
+    pub fn plan(&self, context: &Context, force: &Force) -> Result<(Plan, u64)> {
+        context.late_errors.check()?;
+        self.check_vectors(context)?;
+        self.follow_items(context)?;
+        check_limit(
+            "bytes of uniforms",
+            self.uniforms.len() as u64,
+            PAGE_BYTES as u64,
+            "Pass large values with `input`",
+        )?;
+        let most_named = Params::default().input_capacities.as_flattened().len() - 1;
+        check_limit("named vectors", self.named.len() as u64, most_named as u64, "Merge some of them into a struct")?;
+
+        let survey = context.pipelines.survey(context, &self.kernel)?;
+        let (device, ranking, job) = (&context.capabilities, &context.ranking.lock(), self.job(&survey));
+        let plan = match self.kernel.team {
+            Some(_) => {
+                Launch { device, ranking, force, job: &self.team, exchanges: &survey.exchanges, tasks: job.items }
+                    .plan()?
+            }
+            None => plan::plan(device, ranking, &job, force)?,
+        };
+        let scratch_bytes = plan.scratch_bytes(&job);
+        Ok((plan, scratch_bytes))
+    }
+
+    /// `watched` says whether it is to run under `Gpu::run`.
+    pub fn variant(&self, context: &Context, plan: &Plan, watched: bool) -> Variant {
+        let mut vectors = self.items.storage().into_iter().chain(self.outputs.iter().map(|output| &output.storage));
+        let sets_one_header = self.settlements().map(|(_, _, sets_len)| sets_len).eq([true]);
+        let has_spare_binding =
+            self.kernel.storage_buffers() < context.limits.max_storage_buffers_per_shader_stage as usize;
+        Variant {
+            plan: plan.compiled_part(),
+            padded: vectors.all(|storage| storage.block().bound_bytes % 16 == 0),
+            binds_header: sets_one_header && has_spare_binding && !watched,
+            watched,
+        }
+    }
+
+    fn job(&self, survey: &Survey) -> Job {
         let kernel = &self.kernel;
         let held = [kernel.source, kernel.item()].into_iter().chain((self.work == Work::Scan).then_some(kernel.acc));
         Job {
@@ -59,8 +104,8 @@ impl Call {
             item_bytes: held.map(|ty| ty.bytes() as u32).max().unwrap_or(0),
             output_bytes: kernel.outputs.first().map_or(0, |port| port.ty.stride() as u32),
             acc_bytes: kernel.acc.stride() as u32,
-            acc_words: word_count(kernel.acc, context.target.features),
-            code_size: kernel.code_size(),
+            acc_words: survey.acc_words,
+            code_size: survey.code_size,
             in_place: kernel.origin == Origin::InPlace,
         }
     }
@@ -75,7 +120,7 @@ impl Call {
             .chain(named.map(|(storage, named)| (&**storage, &*named.name, named.access.writes())))
     }
 
-    pub fn check_vectors(&self, context: &Context) -> Result<()> {
+    fn check_vectors(&self, context: &Context) -> Result<()> {
         for (position, (storage, first, first_writes)) in self.roles().enumerate() {
             storage.check_device(context)?;
             for (other, second, second_writes) in self.roles().skip(position + 1) {
@@ -88,7 +133,7 @@ impl Call {
     }
 
     /// Lets the outputs that are sized by the items keep up with items that have grown.
-    pub fn follow_items(&self, context: &Context) -> Result<()> {
+    fn follow_items(&self, context: &Context) -> Result<()> {
         for Output { storage, follows_items } in &self.outputs {
             if let Some(extra) = follows_items {
                 let capacity = (self.items.capacity() + extra).min(context.max_elements(storage.element_bytes));

@@ -1,15 +1,15 @@
 //! Records calls into a command encoder.
 
 use super::call::{Call, Items};
+use super::compile::Program;
 use super::context::Context;
-use super::pipelines::Program;
 use super::status::next_serial;
 use super::storage::Block;
-use super::workspace::{PAGE_BYTES, Workspace};
+use super::workspace::Workspace;
 use crate::error::{Error, Result, check_limit};
-use crate::plan::{self, Carry, Force, Plan, Work};
+use crate::plan::{Carry, Force, Plan, Work};
+use crate::wgsl::Binding;
 use crate::wgsl::records::{Params, Settlement};
-use crate::wgsl::{Binding, Variant};
 
 pub(crate) struct Encoder<'a> {
     context: &'a Context,
@@ -35,8 +35,8 @@ fn bind_group<'b>(
 ) -> Result<wgpu::BindGroup> {
     let entry = |(binding, buffer)| wgpu::BindGroupEntry { binding, resource: wgpu::BindingResource::Buffer(buffer) };
     let entries: Vec<_> = (0..).zip(buffers).map(entry).collect();
-    let descriptor =
-        wgpu::BindGroupDescriptor { label: Some("wgpu-ragged"), layout: &program.layout, entries: &entries };
+    let layout = program.layout.as_ref().expect("the library's kernels have their layouts");
+    let descriptor = wgpu::BindGroupDescriptor { label: Some("wgpu-ragged"), layout, entries: &entries };
     context.catch("binding buffers", || context.device.create_bind_group(&descriptor))
 }
 
@@ -56,37 +56,18 @@ impl<'a> Encoder<'a> {
     /// Records the call, or nothing if it fails. Returns its plan and its serial.
     pub fn encode(&mut self, call: &Call, force: &Force) -> Result<(Plan, u32)> {
         let (context, kernel) = (self.context, &call.kernel);
-        context.late_errors.check()?;
-        call.check_vectors(context)?;
-        call.follow_items(context)?;
-        check_limit(
-            "bytes of uniforms",
-            call.uniforms.len() as u64,
-            PAGE_BYTES as u64,
-            "Pass large values with `input`",
-        )?;
-        check_limit("named vectors", call.named.len() as u64, 15, "Merge some of them into a struct")?;
-        let job = call.job(context);
-        let plan = plan::plan(&context.capabilities, &context.ranking.lock(), &job, force)?;
-
+        let (plan, scratch_bytes) = call.plan(context, force)?;
         let source = call.items.storage().map(|storage| storage.block());
         let outputs: Vec<Block> = call.outputs.iter().map(|output| output.storage.block()).collect();
         let named: Vec<Block> = call.named.iter().map(|storage| storage.block()).collect();
-        let sets_one_header = call.settlements().map(|(_, _, sets_len)| sets_len).eq([true]);
-        let has_spare_binding = kernel.storage_buffers() < context.limits.max_storage_buffers_per_shader_stage as usize;
-        let variant = Variant {
-            plan: plan.compiled_part(),
-            padded: source.iter().chain(&outputs).all(|block| block.bound_bytes % 16 == 0),
-            binds_header: sets_one_header && has_spare_binding && !self.watched,
-            watched: self.watched,
-        };
-        let program = context.pipelines.get(context, call.stage.operation, kernel, variant)?;
+        let variant = call.variant(context, &plan, self.watched);
+        let program = context.pipelines.get(context, call.stage.operation, kernel, &variant)?;
 
-        let (scratch, epoch) = self.scratch(&plan, plan.scratch_bytes(&job))?;
+        let (scratch, epoch) = self.scratch(&plan, scratch_bytes)?;
         let workspace = workspace(&mut self.workspace, context)?;
-        let grid = grid(context, plan.workgroups(job.items))?;
-        let mut input_capacities = [[0; 4]; 4];
-        let capacities = [job.items].into_iter().chain(named.iter().map(|block| block.capacity));
+        let grid = grid(context, plan.workgroups(call.items.capacity()))?;
+        let mut input_capacities = Params::default().input_capacities;
+        let capacities = [call.items.capacity()].into_iter().chain(named.iter().map(|block| block.capacity));
         input_capacities.as_flattened_mut().iter_mut().zip(capacities).for_each(|(slot, capacity)| *slot = capacity);
         let params = Params {
             input_capacities,

@@ -1,6 +1,7 @@
 //! Running kernels: buffers, pipelines, parameters and scratch. Knows no operation.
 
 mod call;
+mod compile;
 mod context;
 mod download;
 mod encode;
@@ -15,5 +16,6 @@ pub(crate) use call::{Call, Items, Output};
 pub(crate) use context::Context;
 pub(crate) use download::{Download, Wait};
 pub(crate) use encode::Encoder;
+pub(crate) use pipelines::OwnRequest;
 pub(crate) use status::{check_header, register_stage};
 pub(crate) use storage::{Contents, Storage};

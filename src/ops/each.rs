@@ -9,7 +9,7 @@ use crate::element::Element;
 use crate::element::layout::{self, Scalar, Type};
 use crate::error::{Error, Result, check_limit};
 use crate::exec::Items;
-use crate::plan::{MAX_LEN, Work};
+use crate::plan::{MAX_LEN, TeamJob, Work};
 use crate::recorder::Recorder;
 use crate::vec::GpuVec;
 use crate::wgsl::{Access, Kernel, Named, Origin, Part, Snippet};
@@ -18,11 +18,17 @@ use crate::wgsl::{Access, Kernel, Named, Origin, Part, Snippet};
 ///
 /// In a snippet, `x` is the item and `i` is its index.
 #[must_use = "nothing is recorded until an operation is called"]
-pub struct Each<'r, 'a, T> {
+pub struct Each<'r, 'a, T, By = ByThread> {
     recorder: &'r mut Recorder<'a>,
-    draft: Draft,
-    item: PhantomData<fn() -> T>,
+    pub(super) draft: Draft,
+    item: PhantomData<fn() -> (T, By)>,
 }
+
+/// Marks an [`Each`] whose items have one thread each.
+pub enum ByThread {}
+
+/// Marks an [`Each`] whose items have one team each.
+pub enum ByTeam {}
 
 impl<'a> Recorder<'a> {
     /// Starts an operation over a vector's elements.
@@ -54,6 +60,7 @@ impl<'r, 'a, T: Element> Each<'r, 'a, T> {
             uniforms: Vec::new(),
             parts: Vec::new(),
             tallied: None,
+            team: None,
         };
         let draft = Draft {
             location: Location::caller(),
@@ -62,12 +69,23 @@ impl<'r, 'a, T: Element> Each<'r, 'a, T> {
             outputs: Vec::new(),
             named: Vec::new(),
             uniforms: Vec::new(),
+            team: TeamJob::default(),
             capacity: None,
             mistake: None,
         };
         Self { recorder, draft, item: PhantomData }
     }
 
+    /// Sets the room that a new output of `filter`, `partition` or `emit` starts with.
+    ///
+    /// Without it there is room for one value for each item.
+    pub fn capacity(mut self, capacity: usize) -> Self {
+        self.draft.capacity = Some(capacity);
+        self
+    }
+}
+
+impl<'r, 'a, T: Element, By> Each<'r, 'a, T, By> {
     /// Lets snippets read a vector: `name[j]`, `name_len()`, and `name_at(j)`, which is zero past the end.
     pub fn input<U: Element>(self, name: impl Into<Cow<'static, str>>, vector: &GpuVec<U>) -> Self {
         self.bind(name.into(), vector, Access::Read)
@@ -94,11 +112,7 @@ impl<'r, 'a, T: Element> Each<'r, 'a, T> {
     pub fn uniform<U: Element>(mut self, name: impl Into<Cow<'static, str>>, value: U) -> Self {
         self.check::<U>();
         self.draft.kernel.uniforms.push((name.into(), U::TYPE));
-        let (uniforms, (alignment, size)) = (&mut self.draft.uniforms, U::TYPE.uniform_layout());
-        let start = uniforms.len().next_multiple_of(alignment);
-        uniforms.resize(start, 0);
-        uniforms.extend_from_slice(bytemuck::bytes_of(&value));
-        uniforms.resize(start + size, 0);
+        self.draft.push_uniform(value);
         self
     }
 
@@ -116,27 +130,23 @@ impl<'r, 'a, T: Element> Each<'r, 'a, T> {
     /// assert_eq!(gpu.read(&squares)?, [14.0]);
     /// # Ok::<(), wgpu_ragged::Error>(())
     /// ```
-    pub fn mapped<U: Element>(mut self, map: Snippet) -> Each<'r, 'a, U> {
+    pub fn mapped<U: Element>(mut self, map: Snippet) -> Each<'r, 'a, U, By> {
         self.check::<U>();
         self.draft.kernel.maps.push((map, U::TYPE));
-        Each { recorder: self.recorder, draft: self.draft, item: PhantomData }
-    }
-
-    /// Sets the room that a new output of `filter`, `partition` or `emit` starts with.
-    ///
-    /// Without it there is room for one value for each item.
-    pub fn capacity(mut self, capacity: usize) -> Self {
-        self.draft.capacity = Some(capacity);
-        self
+        self.recast()
     }
 }
 
-impl<'r, 'a, T> Each<'r, 'a, T> {
+impl<'r, 'a, T, By> Each<'r, 'a, T, By> {
+    pub(super) fn recast<U, To>(self) -> Each<'r, 'a, U, To> {
+        Each { recorder: self.recorder, draft: self.draft, item: PhantomData }
+    }
+
     fn note(&mut self, outcome: Result<()>) {
         self.draft.mistake = self.draft.mistake.take().or(outcome.err());
     }
 
-    fn check<U: Element>(&mut self) {
+    pub(super) fn check<U: Element>(&mut self) {
         self.note(layout::checked::<U>(self.recorder.gpu.context.target.features).map(drop));
     }
 

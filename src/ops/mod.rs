@@ -7,5 +7,7 @@ mod map;
 mod operation;
 mod reduce;
 mod scan;
+mod teams;
 
-pub use each::Each;
+pub use each::{ByTeam, ByThread, Each};
+pub use teams::{Atomic, SharedElement, Teams};

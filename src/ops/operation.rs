@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::element::Element;
 use crate::error::{Error, Result, Stage};
 use crate::exec::{Call, Context, Items, Output, Storage, register_stage};
-use crate::plan::Work;
+use crate::plan::{TeamJob, Work};
 use crate::recorder::Recorder;
 use crate::vec::GpuVec;
 use crate::wgsl::{Kernel, Origin, Port};
@@ -19,9 +19,20 @@ pub(super) struct Draft {
     pub outputs: Vec<Output>,
     pub named: Vec<Arc<Storage>>,
     pub uniforms: Vec<u8>,
+    pub team: TeamJob,
     pub capacity: Option<usize>,
     /// The builder's first mistake, which the operation returns.
     pub mistake: Option<Error>,
+}
+
+impl Draft {
+    pub fn push_uniform<U: Element>(&mut self, value: U) {
+        let (alignment, size) = U::TYPE.uniform_layout();
+        let start = self.uniforms.len().next_multiple_of(alignment);
+        self.uniforms.resize(start, 0);
+        self.uniforms.extend_from_slice(bytemuck::bytes_of(&value));
+        self.uniforms.resize(start + size, 0);
+    }
 }
 
 /// How much room a new output needs.
@@ -93,7 +104,8 @@ impl<'r, 'a> Operation<'r, 'a> {
             }
         };
         let is_source = self.draft.items.storage().is_some_and(|source| Arc::ptr_eq(source, &vector.storage));
-        if is_source && matches!(room, Room::Exact(0)) {
+        // To a browser, a task read from a writable buffer would differ between a team's lanes.
+        if is_source && matches!(room, Room::Exact(0)) && self.draft.kernel.team.is_none() {
             self.draft.kernel.origin = Origin::InPlace;
         }
         self.draft.kernel.outputs.push(Port { name, ty: U::TYPE, by_runs: matches!(room, Room::Exact(_)) });
@@ -103,8 +115,18 @@ impl<'r, 'a> Operation<'r, 'a> {
 
     pub fn record(self) -> Result<()> {
         let Self { recorder, draft, work, stage, stage_number } = self;
-        let Draft { items, kernel, outputs, named, uniforms, .. } = draft;
-        recorder.push(Call { stage, stage_number, work, kernel: Arc::new(kernel), items, outputs, named, uniforms })
+        let Draft { items, kernel, outputs, named, uniforms, team, .. } = draft;
+        recorder.push(Call {
+            stage,
+            stage_number,
+            work,
+            kernel: Arc::new(kernel),
+            items,
+            outputs,
+            named,
+            uniforms,
+            team,
+        })
     }
 
     /// Records an operation whose only output is called `output`.

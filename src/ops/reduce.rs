@@ -4,21 +4,22 @@ use super::each::Each;
 use super::operation::Room;
 use crate::element::{Element, Indexed, Number};
 use crate::error::Result;
-use crate::monoid::{Extreme, Monoid};
+use crate::monoid::Monoid;
 use crate::plan::Work;
 use crate::recorder::Recorder;
 use crate::vec::GpuVec;
+use crate::wgsl::operators::Extreme;
 use crate::wgsl::shader_file;
 
 impl<T: Element> Each<'_, '_, T> {
     /// The combination of all items, in order. With no items it is the identity.
     pub fn reduce(self, monoid: Monoid<T>) -> Result<GpuVec<T>> {
-        self.with(monoid.parts).record_reduce("reduce", None)
+        self.with(monoid.over_items()).record_reduce("reduce", None)
     }
 
     /// [`reduce`](Self::reduce) into `output`.
     pub fn reduce_into(self, output: &GpuVec<T>, monoid: Monoid<T>) -> Result<()> {
-        self.with(monoid.parts).record_reduce("reduce", Some(output)).map(drop)
+        self.with(monoid.over_items()).record_reduce("reduce", Some(output)).map(drop)
     }
 
     fn record_reduce<A: Element>(self, name: &'static str, output: Option<&GpuVec<A>>) -> Result<GpuVec<A>> {
@@ -61,7 +62,7 @@ where
     }
 
     fn seeking(self, end: Extreme) -> Self {
-        self.with(end.order::<T>()).with([shader_file!("monoids/arg_extreme.wgsl")])
+        self.with(end.order(T::TYPE.components())).with([shader_file!("monoids/arg_extreme.wgsl")])
     }
 }
 

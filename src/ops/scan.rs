@@ -53,7 +53,8 @@ impl<T: Element> Each<'_, '_, T> {
     }
 
     fn record_scan(self, kind: Part, monoid: Monoid<T>, output: Option<&GpuVec<T>>) -> Result<GpuVec<T>> {
-        let each = self.with([kind, shader_file!("ops/fold.wgsl"), shader_file!("ops/scan.wgsl")]).with(monoid.parts);
+        let each =
+            self.with([kind, shader_file!("ops/fold.wgsl"), shader_file!("ops/scan.wgsl")]).with(monoid.over_items());
         each.operation::<T>("scan", Work::Scan)?.record_into(Room::Exact(0), output)
     }
 }

@@ -17,6 +17,8 @@ pub struct Capabilities {
     pub max_lanes: u32,
     /// The bytes of workgroup memory.
     pub workgroup_bytes: u32,
+    /// The most variables in workgroup memory.
+    pub workgroup_variables: u32,
     /// The most bytes in one storage binding.
     pub binding_bytes: u64,
 }
@@ -44,6 +46,8 @@ impl Capabilities {
                 && mesa_version(&info.driver_info).is_none_or(|major| major < 25),
             max_lanes: limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x),
             workgroup_bytes: limits.max_compute_workgroup_storage_size,
+            // Metal is reported to refuse 32 (wgpu issue 9465).
+            workgroup_variables: if info.backend == wgpu::Backend::Metal { 31 } else { u32::MAX },
             // Whole `vec4`s, as buffers are padded to them.
             binding_bytes: limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) / 16 * 16,
         }

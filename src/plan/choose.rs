@@ -62,6 +62,7 @@ fn plan_variant(device: &Capabilities, job: &Job, force: &Force, variant: Option
         tickets: force.tickets.unwrap_or(!device.starts_in_order),
         max_chunks: force.max_chunks.unwrap_or(tuning::MAX_CHUNKS),
         polls: force.polls.unwrap_or(tuning::POLLS),
+        team: None,
         stall_every: force.stall_every.unwrap_or(0),
         crew_widths: subgroup_widths.filter(|_| step == Some(Step::Subgroups)).unwrap_or((1, 1)),
         words: words.filter(|_| uses_words).unwrap_or(0),

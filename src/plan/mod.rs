@@ -3,17 +3,23 @@
 //! [`Recorder::plans`](crate::Recorder::plans) shows what it chose, and
 //! [`Gpu::forcing`](crate::Gpu::forcing) overrules it.
 
+mod buckets;
 mod capabilities;
 mod choose;
+mod choose_team;
 mod ranking;
+mod team;
 mod tuning;
 
 use std::fmt;
 
 pub use capabilities::Capabilities;
 pub use choose::plan;
+pub(crate) use choose_team::Launch;
 pub use ranking::Ranking;
 pub(crate) use ranking::{SCANNING_WORK, VARIANTS};
+pub(crate) use team::{ArrayJob, Exchange, TeamJob};
+pub use team::{Extent, Lanes, Memory, SharedArray, TeamPlan};
 
 /// The most items that a vector or a range can have. It leaves room to round up to a whole tile.
 pub const MAX_LEN: u32 = u32::MAX - (1 << 17);
@@ -97,6 +103,8 @@ pub struct Force {
     pub max_chunks: Option<u32>,
     /// See [`Plan::polls`].
     pub polls: Option<u32>,
+    /// The most workgroup memory for a team's shared arrays. With zero, they all move to storage.
+    pub shared_bytes: Option<u32>,
     /// For testing a device: every so many tiles, one acts as if it had stalled in the look-back.
     pub stall_every: Option<u32>,
 }
@@ -109,14 +117,14 @@ impl Force {
 }
 
 /// A kernel variant. It holds no length, so all calls of one size class share a pipeline.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Plan {
-    /// The workgroup's scan, or `None` where items are independent.
+    /// The workgroup's scan, or `None` where it has none.
     pub step: Option<Step>,
     /// The carry between tiles, or `None` where items are independent.
     pub carry: Option<Carry>,
-    /// Threads in a workgroup: a power of two.
+    /// Threads in a workgroup: a power of two, unless a team was given another number.
     pub lanes: u32,
     /// Runs that each lane takes. `rounds * grain` is at most 32.
     pub rounds: u32,
@@ -126,10 +134,12 @@ pub struct Plan {
     pub window: u32,
     /// For the look-back, whether workgroups draw their tiles from a counter instead of going by their number.
     pub tickets: bool,
-    /// For reduce-then-scan, the most workgroups.
+    /// For reduce-then-scan and for teams, the most workgroups.
     pub max_chunks: u32,
     /// For the look-back, how often to ask for a tile's total before computing it.
     pub polls: u32,
+    /// For teams, their number and their memory.
+    pub team: Option<TeamPlan>,
     pub(crate) stall_every: u32,
     /// The fewest and the most lanes in a crew.
     pub(crate) crew_widths: (u32, u32),
@@ -138,6 +148,36 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// The plainest plan for teams with this many arrays, which is enough to check their code.
+    pub(crate) fn probe(arrays: usize) -> Self {
+        let array = SharedArray { name: "".into(), len: 0, reserved: 1, element_bytes: 0, memory: Memory::Workgroup };
+        Self {
+            step: None,
+            carry: None,
+            lanes: 1,
+            rounds: 1,
+            grain: 1,
+            window: 0,
+            tickets: false,
+            max_chunks: 0,
+            polls: 0,
+            team: Some(TeamPlan { arrays: vec![array; arrays], teams: 0, workgroup_bytes: 0, storage_bytes: 0 }),
+            stall_every: 0,
+            crew_widths: (1, 1),
+            words: 0,
+        }
+    }
+
+    /// The shared arrays, if it is a plan for teams.
+    pub fn arrays(&self) -> &[SharedArray] {
+        self.team.as_ref().map_or(&[], |team| &team.arrays)
+    }
+
+    /// Whether a shared array is in storage.
+    pub fn moves_arrays(&self) -> bool {
+        self.arrays().iter().any(|array| array.memory == Memory::Storage)
+    }
+
     /// The items that one workgroup takes at a time.
     pub fn tile_items(&self) -> u32 {
         self.lanes * self.rounds * self.grain
@@ -149,11 +189,11 @@ impl Plan {
         match self.carry {
             Some(Carry::OneWorkgroup) => 1,
             Some(Carry::ReduceThenScan) => tiles.min(self.max_chunks),
-            Some(Carry::LookBack) | None => tiles,
+            Some(Carry::LookBack) | None => self.team.as_ref().map_or(tiles, |team| team.teams),
         }
     }
 
-    /// The bytes through which the job's tiles pass their totals.
+    /// The bytes through which the job's tiles pass their totals, or that its teams have in storage.
     pub fn scratch_bytes(&self, job: &Job) -> u64 {
         let each = match self.carry {
             Some(Carry::ReduceThenScan) => job.acc_bytes,
@@ -161,6 +201,7 @@ impl Plan {
             Some(Carry::OneWorkgroup) | None => 0,
         };
         u64::from(self.workgroups(job.items)) * u64::from(each)
+            + self.team.as_ref().map_or(0, |team| team.storage_bytes)
     }
 
     /// Where tiles are large enough to afford it, each one's entry has a 128-byte cache line to itself,
@@ -170,12 +211,12 @@ impl Plan {
     }
 
     /// The plan without the settings that reach a kernel as parameters.
-    pub(crate) fn compiled_part(self) -> Self {
-        Self { max_chunks: 0, polls: 0, stall_every: 0, ..self }
+    pub(crate) fn compiled_part(&self) -> Self {
+        Self { max_chunks: 0, polls: 0, stall_every: 0, team: self.team.as_ref().map(TeamPlan::compiled_part), ..*self }
     }
 
     pub(crate) fn max_crews(&self) -> u32 {
-        self.lanes / self.crew_widths.0
+        (self.lanes / self.crew_widths.0).next_power_of_two()
     }
 }
 
@@ -200,6 +241,10 @@ impl fmt::Display for Carry {
 
 impl fmt::Display for Plan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(team) = &self.team {
+            let step = self.step.map(|step| format!(" ({step})")).unwrap_or_default();
+            return write!(f, "{} teams of {} lanes{step}, {team}", team.teams, self.lanes);
+        }
         match self.carry.zip(self.step) {
             Some((carry, step)) => write!(f, "{carry}, {step}")?,
             None => f.write_str("independent items")?,

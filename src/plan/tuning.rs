@@ -49,3 +49,21 @@ pub(super) fn shapes(work: Work, step: Option<Step>) -> [Shape; 2] {
         (Work::Reduce | Work::Emit, _) => [shape(256, 2, 4), shape(256, 4, 4)],
     }
 }
+
+pub(super) const FEWEST_TEAM_LANES: u32 = 32;
+/// A team gets no more lanes than its longest array has elements, unless that is fewer than this.
+pub(super) const HINTLESS_LANES: u64 = 256;
+/// wgpu does not tell a device's size. On a smaller one, a launch of few tasks gets more lanes than it needs.
+pub(super) const MULTIPROCESSORS: u32 = 132;
+/// What one multiprocessor offers: workgroup memory, places for teams, and the lanes that keep it busy.
+pub(super) const WORKGROUP_POOL_BYTES: u32 = 48 << 10;
+pub(super) const MAX_RESIDENT_TEAMS: u32 = 32;
+pub(super) const BUSY_LANES: u32 = 1024;
+/// For teams with arrays in storage: the most in flight, and what they may take together if one takes less.
+pub(super) const TEAMS_WITH_STORAGE: u32 = 4 * MULTIPROCESSORS;
+pub(super) const TEAM_STORAGE_BYTES: u64 = 240 << 20;
+/// The buckets for a team's workgroup memory. Most are 48 KiB over a number of resident teams, in whole 128 bytes.
+pub(super) const WORKGROUP_TOTALS: [u64; 22] = [
+    512, 1536, 2048, 2432, 3072, 3456, 4096, 4352, 4864, 5376, 6144, 6912, 8192, 9728, 12288, 13952, 16384, 19584,
+    24576, 32768, 49152, 65536,
+];

@@ -95,8 +95,10 @@ mod tests {
         let broken = ("words[w] = low | (high << 16u);", "words[w] = low;");
         gpu.context.pipelines.sabotage.set(broken).unwrap();
         let sums = async |gpu: &Gpu| {
-            let (sums, plan) =
-                gpu.run_async(|rec| Ok((rec.range(90_000).scan(Monoid::sum())?, rec.plans()[0].1))).await.unwrap();
+            let (sums, plan) = gpu
+                .run_async(|rec| Ok((rec.range(90_000).scan(Monoid::sum())?, rec.plans()[0].1.clone())))
+                .await
+                .unwrap();
             (gpu.read(&sums).unwrap()[89_999] == 4_049_955_000, plan.carry)
         };
         assert_eq!(

@@ -47,14 +47,15 @@ pub(super) fn mistake(snippet: &Snippet, range: Range<usize>, message: &str, rem
     render(snippet, message, vec![(range, remark.into())], Vec::new())
 }
 
-/// `range` of the joined text as a range of the excerpt's snippet, cut to fit.
-fn within(range: &Range<usize>, (start, excerpt): &(usize, Excerpt)) -> Option<Range<usize>> {
-    // Takes in the line break and the `;` or `}` after the excerpt, where unfinished code is noticed.
-    let reach = start + excerpt.range.len() + 2;
+/// `range` of the joined text as a range of the excerpt's snippet, cut to fit. `slack` bytes after it count too.
+fn within(range: &Range<usize>, (start, excerpt): &(usize, Excerpt), slack: usize) -> Option<Range<usize>> {
     let to_snippet = |at: usize| excerpt.range.start + at.saturating_sub(*start).min(excerpt.range.len());
-    (!excerpt.range.is_empty() && range.start < reach && range.end > *start)
+    (range.start < start + excerpt.range.len() + slack && range.end > *start)
         .then(|| to_snippet(range.start)..to_snippet(range.end))
 }
+
+/// Takes in the line break and the `;` or `}` after an excerpt, where unfinished code is noticed.
+const SLACK: usize = 2;
 
 impl Joined {
     /// Whether the user wrote the text at `offset`.
@@ -71,11 +72,13 @@ impl Joined {
     pub fn error(&self, message: &str, mut remarks: Vec<Remark>, mut notes: Vec<String>) -> Error {
         let unprefixed = |text: &str| text.replace(PREFIX, "");
         // naga also points at the whole function, which helps only where there is nothing better.
-        if remarks.iter().any(|(range, _)| self.is_users(range.start)) {
-            remarks.retain(|(range, _)| self.is_users(range.start));
+        let is_users = |(range, _): &Remark| self.is_users(range.start) || self.is_users(range.end.saturating_sub(1));
+        if remarks.iter().any(is_users) {
+            remarks.retain(is_users);
         }
-        let subject =
-            remarks.iter().find_map(|(range, _)| self.excerpts.iter().find(|placed| within(range, placed).is_some()));
+        let subject = remarks
+            .iter()
+            .find_map(|(range, _)| self.excerpts.iter().find(|placed| within(range, placed, SLACK).is_some()));
         let Some((_, subject)) = subject else {
             let quoted = remarks.iter().filter_map(|(range, _)| self.text.get(range.clone())?.lines().next());
             notes.extend(quoted.map(|line| format!("in generated code: {line}")));
@@ -87,8 +90,12 @@ impl Joined {
                 .filter(|(_, excerpt)| excerpt.snippet == subject.snippet && excerpt.signature == subject.signature)
         };
         let remarks = remarks.iter().filter_map(|(range, remark)| {
-            // The last match, as an excerpt's reach takes in the start of the next.
-            Some((same_snippet().filter_map(|placed| within(range, placed)).next_back()?, unprefixed(remark)))
+            // Rewriting cuts a snippet into many excerpts.
+            let covered = |slack| {
+                let parts = same_snippet().filter_map(|placed| within(range, placed, slack));
+                parts.reduce(|all, part| all.start.min(part.start)..all.end.max(part.end))
+            };
+            Some((covered(0).or_else(|| covered(SLACK))?, unprefixed(remark)))
         });
         notes.extend(subject.signature.iter().map(|signature| format!("this is the body of `{signature}`")));
         render(

@@ -2,6 +2,8 @@
 
 use super::accessors::{Buffer, source_readers};
 use super::kernel::{Access, Binding, Kernel, Named, Origin, Variant};
+use super::team::shape_member;
+use crate::element::Element;
 use crate::element::layout::Type;
 
 /// The variable that holds a named vector. The user's names keep their spelling.
@@ -46,18 +48,16 @@ fn declare(kernel: &Kernel, variant: &Variant, binding: Binding) -> (String, Str
     }
 }
 
-/// Uniforms share one binding. Private copies give them bare names, in helpers too.
+/// The user's uniforms share one binding, and the shapes of shared arrays follow them.
 fn declare_uniforms(kernel: &Kernel) -> String {
-    let (mut members, mut copies, mut loads) = (String::new(), String::new(), String::new());
-    for (name, ty) in &kernel.uniforms {
+    let shapes = (0..kernel.shared().len()).map(|number| (shape_member(number), <[u32; 2]>::TYPE));
+    let mut members = String::new();
+    for (name, ty) in kernel.uniforms.iter().map(|(name, ty)| (format!("${name}"), *ty)).chain(shapes) {
         // As GLSL would lay it out anyway: naga's GLSL leaves these attributes out.
         let (alignment, size) = ty.uniform_layout();
-        members += &format!("@align({alignment}) @size({size}) ${name}: {ty:#}, ");
-        copies += &format!("var<private> ${name}: {ty:#};\n");
-        loads += &format!("${name} = uniforms.${name}; ");
+        members += &format!("@align({alignment}) @size({size}) {name}: {ty:#}, ");
     }
-    let layout = if members.is_empty() { members } else { format!("struct Uniforms {{ {members}}}\n") };
-    format!("{layout}{copies}fn load_uniforms() {{ {loads}}}\n")
+    if members.is_empty() { members } else { format!("struct Uniforms {{ {members}}}\n") }
 }
 
 /// What `call.wgsl` asks of the composer.

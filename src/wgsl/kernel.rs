@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::hash::{Hash, Hasher};
 
 use super::snippet::Snippet;
-use super::tokens::tokens;
 use crate::element::layout::Type;
 use crate::plan::Plan;
 
@@ -85,6 +84,32 @@ pub(crate) struct Named {
     pub access: Access,
 }
 
+/// An array that a team shares.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Shared {
+    pub name: Cow<'static, str>,
+    pub ty: &'static Type,
+    pub is_atomic: bool,
+    /// With one, it is a single row.
+    pub dimensions: usize,
+    /// Whether its rows, and whether its columns, are as many as the lanes.
+    pub per_lane: [bool; 2],
+}
+
+/// An operator that the user has named for a team's calls.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct CustomOperator {
+    pub name: Cow<'static, str>,
+    pub ty: &'static Type,
+    pub parts: Vec<Part>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Team {
+    pub arrays: Vec<Shared>,
+    pub operators: Vec<CustomOperator>,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Kernel {
     pub origin: Origin,
@@ -99,10 +124,12 @@ pub(crate) struct Kernel {
     pub parts: Vec<Part>,
     /// A function of which the kernel at times only counts the calls. See `tally.rs`.
     pub tallied: Option<&'static str>,
+    /// Set where each item has a workgroup.
+    pub team: Option<Team>,
 }
 
 /// One way to run a [`Kernel`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Variant {
     pub plan: Plan,
     /// Whether the source and the outputs are all bound in whole `vec4`s.
@@ -140,19 +167,21 @@ impl Kernel {
             .chain(self.outputs.iter().map(|port| port.ty))
             .chain(self.named.iter().map(|named| named.ty))
             .chain(self.uniforms.iter().map(|(_, ty)| *ty))
+            .chain(self.shared().iter().map(|array| array.ty))
+            .chain(self.team.iter().flat_map(|team| &team.operators).map(|operator| operator.ty))
     }
 
-    /// The size of the user's code, in tokens. A loop counts as a hundred, because drivers unroll it.
-    pub fn code_size(&self) -> usize {
+    pub fn shared(&self) -> &[Shared] {
+        self.team.as_ref().map_or(&[], |team| &team.arrays)
+    }
+
+    /// The user's code, but for a team's operators.
+    pub fn snippets(&self) -> impl Iterator<Item = &Snippet> {
         let bodies = self.parts.iter().filter_map(|part| match part {
             Part::Library(_) => None,
             Part::Helpers(snippet) | Part::Function { body: snippet, .. } => Some(snippet),
         });
-        bodies
-            .chain(self.maps.iter().map(|(snippet, _)| snippet))
-            .flat_map(|snippet| tokens(&snippet.text))
-            .map(|token| if matches!(token.text, "for" | "while" | "loop") { 100 } else { 1 })
-            .sum()
+        bodies.chain(self.maps.iter().map(|(snippet, _)| snippet))
     }
 
     /// The number of storage buffers that the kernel cannot do without.
@@ -163,7 +192,7 @@ impl Kernel {
     pub fn bindings(&self, variant: &Variant) -> Vec<Binding> {
         let optional = [
             (Binding::Gate, variant.watched),
-            (Binding::Uniforms, !self.uniforms.is_empty()),
+            (Binding::Uniforms, !self.uniforms.is_empty() || !self.shared().is_empty()),
             (Binding::Source, self.origin == Origin::Vector),
             (Binding::SourceHeader, self.origin != Origin::Range),
             (Binding::OutputHeader, variant.binds_header),

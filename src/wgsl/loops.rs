@@ -1,23 +1,39 @@
-//! Shows that the user's loops end, so that wgpu need not count the turns of every loop.
+//! Makes sure that the user's loops end, so that wgpu need not count the turns of every loop.
 //!
-//! Drivers may miscompile an endless loop, so wgpu gives each loop a 64-bit countdown. That costs a
-//! tight loop more than its own work, and keeps drivers from replacing a count by its result.
+//! Drivers may miscompile an endless loop, so wgpu gives each loop a 64-bit count. That costs a
+//! tight loop more than its own work. Here only the loops that might not end get one.
 
 use naga::{BinaryOperator, Block, Expression, Function, Handle, Literal, Module, Statement};
 
+use super::source::{Insertion, Joined, PREFIX};
 use super::statements::all_statements;
+use super::tokens::tokens;
 
-/// Whether every loop at a position that `is_users` is of the form `for (; k < anything; k++)`,
-/// where nothing else changes the integer `k`. Such a loop ends before `k` can wrap.
-pub(super) fn all_users_loops_end(module: &Module, is_users: &impl Fn(usize) -> bool) -> bool {
-    module.functions.iter().all(|(_, function)| {
-        all_statements(&function.body, &mut |statement, span| match statement {
-            Statement::Loop { body, continuing, .. } if span.to_range().is_none_or(|range| is_users(range.start)) => {
-                is_counted(function, body, continuing)
+/// A count for each of the user's loops that is not known to end. The library's own loops all end.
+pub(super) fn bounds(joined: &Joined, module: &Module) -> Vec<Insertion> {
+    let mut counted_at = Vec::new();
+    for (_, function) in module.functions.iter() {
+        all_statements(&function.body, &mut |statement, span| {
+            if matches!(statement, Statement::Loop { body, continuing, .. } if is_counted(function, body, continuing)) {
+                counted_at.extend(span.to_range().map(|place| place.start));
             }
-            _ => true,
-        })
-    })
+            true
+        });
+    }
+    // By the text, so that a loop cannot be missed.
+    let (mut insertions, mut open) = (Vec::new(), None);
+    for token in tokens(&joined.text) {
+        let is_loop = matches!(token.text, "for" | "while" | "loop");
+        if is_loop && joined.is_users(token.start) && !counted_at.contains(&token.start) {
+            let turns = format!("{PREFIX}turns_{}", token.start);
+            insertions.push((token.start, format!("var {turns} = {PREFIX}NO_TURNS; ")));
+            open = Some(turns);
+        } else if let Some(turns) = open.take_if(|_| token.text == "{") {
+            let check = format!("{turns} = {PREFIX}next_turn({turns}); if {turns}.y == ~0u {{ break; }} ");
+            insertions.push((token.end(), check));
+        }
+    }
+    insertions
 }
 
 fn without_emits(block: &Block) -> Vec<&Statement> {
@@ -38,6 +54,8 @@ fn is_same_variable(function: &Function, first: Handle<Expression>, second: Hand
     )
 }
 
+/// Whether a loop is of the form `for (; k < anything; k++)`, where nothing else changes the integer `k`.
+/// Such a loop ends before `k` can wrap.
 pub(super) fn is_counted(function: &Function, body: &Block, continuing: &Block) -> bool {
     let expressions = &function.expressions;
     let [&Statement::Store { pointer: counter, value }] = without_emits(continuing)[..] else {
@@ -72,7 +90,15 @@ pub(super) fn is_counted(function: &Function, body: &Block, continuing: &Block) 
 mod tests {
     fn ends(body: &str) -> bool {
         let text = format!("fn reset(p: ptr<function, u32>) {{ *p = 0u; }} fn f(n: u32) {{ var m = n; {body} }}");
-        super::all_users_loops_end(&naga::front::wgsl::parse_str(&text).unwrap(), &|_| true)
+        let mut source = crate::wgsl::source::Source::default();
+        source.library("const NO_TURNS = vec2(0u); fn next_turn(turns: vec2<u32>) -> vec2<u32> { return turns; }");
+        source.helpers(&crate::Snippet::new("test", text)).unwrap();
+        let mut joined = source.join().unwrap();
+        let bounds = super::bounds(&joined, &naga::front::wgsl::parse_str(&joined.text).unwrap());
+        let ends = bounds.is_empty();
+        joined.insert(bounds);
+        naga::front::wgsl::parse_str(&joined.text).unwrap();
+        ends
     }
 
     #[test]
@@ -88,7 +114,7 @@ mod tests {
     }
 
     #[test]
-    fn other_loops_keep_their_countdown() {
+    fn other_loops_get_a_count() {
         for body in [
             "loop {}",
             "while m < n {}",

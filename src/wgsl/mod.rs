@@ -4,23 +4,34 @@ mod accessors;
 mod compose;
 mod diagnostics;
 mod explain;
+mod files;
 mod interface;
 mod kernel;
 mod loops;
 mod names;
+pub(crate) mod operators;
+mod own;
 pub(crate) mod records;
+mod rewrite;
 mod shader;
 mod snippet;
 mod source;
 mod statements;
+mod survey;
 mod tally;
+mod team;
 mod tokens;
 mod types;
+mod uniformity;
 mod unroll;
 mod validate;
+mod value;
 
-pub(crate) use compose::{Target, compose, compose_settle};
-pub(crate) use kernel::{Access, Binding, Kernel, Named, Origin, Part, Port, Variant, shader_file};
+pub(crate) use compose::{Target, compose_settle};
+pub(crate) use kernel::{
+    Access, Binding, CustomOperator, Kernel, Named, Origin, Part, Port, Shared, Team, Variant, shader_file,
+};
+pub(crate) use own::{Outline, Setting};
 pub(crate) use shader::Shader;
 pub use snippet::Snippet;
-pub(crate) use types::word_count;
+pub(crate) use survey::Survey;

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use naga::keywords::wgsl::{BUILTIN_IDENTIFIERS, RESERVED};
 
+use super::kernel::{Access, Kernel, Part};
 use super::source::PREFIX;
 use super::tokens::tokens;
 use crate::error::{Error, Result};
@@ -28,10 +29,39 @@ pub(super) fn check(name: &str) -> Result<()> {
 }
 
 /// Checks that a snippet's parameter would not hide the input, output or uniform called `name`.
-pub(super) fn check_not_hidden(name: &str, signature: &str) -> Result<()> {
+fn check_not_hidden(name: &str, signature: &str) -> Result<()> {
     let parameter = format!("${name}");
     if tokens(signature).any(|token| token.text == parameter) {
         return refuse(name, "this operation's snippets have a parameter of that name");
+    }
+    Ok(())
+}
+
+/// Checks the names that the user gave in Rust, and that the uniforms can be uniforms.
+pub(super) fn check_arguments(kernel: &Kernel) -> Result<()> {
+    let named = kernel.named.iter().filter(|named| named.access != Access::Flags).map(|named| &named.name);
+    let uniforms = kernel.uniforms.iter().map(|(name, _)| name);
+    for name in named.chain(uniforms).chain(kernel.shared().iter().map(|array| &array.name)) {
+        check(name)?;
+        check_not_hidden(name, "$x $i")?;
+        for part in kernel
+            .parts
+            .iter()
+            .chain(kernel.team.iter().flat_map(|team| &team.operators).flat_map(|operator| &operator.parts))
+        {
+            if let Part::Function { signature, .. } = part {
+                check_not_hidden(name, signature)?;
+            }
+        }
+    }
+    kernel
+        .team
+        .iter()
+        .flat_map(|team| &team.operators)
+        .try_for_each(|operator| check(&format!("team_{}", operator.name)))?;
+    if let Some((_, ty)) = kernel.uniforms.iter().find(|(_, ty)| !ty.fits_uniform()) {
+        let reason = "in a uniform, WGSL spaces array elements and inner structs by 16 bytes. Pass it with `input`";
+        return Err(Error::Layout { element: ty.to_string(), reason: reason.into() });
     }
     Ok(())
 }
@@ -41,7 +71,10 @@ pub(super) fn check_module_scope(names: &[&str], library: &str) -> Result<()> {
     let mut seen = HashSet::new();
     for &name in names {
         if !seen.insert(name) {
-            return refuse(name, "it is declared twice among this call's inputs, outputs, uniforms, types and helpers");
+            return refuse(
+                name,
+                "it is declared twice among this call's vectors, arrays, uniforms, types, helpers and built-in functions",
+            );
         }
         if BUILTIN_IDENTIFIERS.contains(&name) && tokens(library).any(|token| token.text == name) {
             return refuse(name, "it would hide a WGSL built-in that the library uses");

@@ -1,5 +1,7 @@
 //! A finished shader.
 
+use std::hash::{Hash, Hasher};
+
 use super::source::Joined;
 use crate::error::Error;
 
@@ -8,8 +10,22 @@ pub(crate) struct Shader {
     /// To be dispatched in this order.
     pub entry_points: Vec<String>,
     pub overrides: Vec<(String, f64)>,
-    /// Whether every loop is known to end.
-    pub loops_end: bool,
+}
+
+impl PartialEq for Shader {
+    fn eq(&self, other: &Self) -> bool {
+        (self.text(), &self.entry_points, &self.overrides) == (other.text(), &other.entry_points, &other.overrides)
+    }
+}
+
+/// naga refuses an override that is NaN.
+impl Eq for Shader {}
+
+impl Hash for Shader {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.text().len().hash(state);
+        self.overrides.iter().for_each(|(_, value)| (*value as i64).hash(state));
+    }
 }
 
 impl Shader {

@@ -8,9 +8,10 @@ use std::ops::Range;
 
 use super::diagnostics::mistake;
 use super::names;
+use super::rewrite::{Dialect, Stretch};
 use super::snippet::Snippet;
+use super::team::TeamSyntax;
 use super::tokens::{OPEN_COMMENT, Token, declared_names, outer_tokens, replace_tokens, tokens};
-use crate::element::layout::Type;
 use crate::error::Result;
 
 pub(super) const PREFIX: &str = "wr_";
@@ -29,10 +30,26 @@ pub(super) struct Excerpt {
     pub signature: Option<String>,
 }
 
+/// Names that library text may use for types. They are written out, because naga takes an array
+/// of an alias for another type, and so that errors name types that the user knows.
+type Aliases = Vec<(&'static str, String)>;
+
+/// Library text to put at an offset of the joined text.
+pub(super) type Insertion = (usize, String);
+
 #[derive(Default)]
 pub(super) struct Source {
+    pub dialect: Dialect,
     pieces: Vec<Piece>,
-    aliases: Vec<(&'static str, String)>,
+    aliases: Aliases,
+    helper_names: Vec<String>,
+}
+
+/// What [`Source::end_scope`] puts back.
+pub(super) struct Scope {
+    first_piece: usize,
+    aliases: Aliases,
+    team: Option<TeamSyntax>,
 }
 
 pub(super) struct Joined {
@@ -42,8 +59,13 @@ pub(super) struct Joined {
 }
 
 impl Joined {
-    /// Inserts library text at `offset`, and keeps the excerpts on the user's words.
-    pub fn insert(&mut self, offset: usize, text: &str) {
+    /// Inserts library text, and keeps the excerpts on the user's words.
+    pub fn insert(&mut self, mut insertions: Vec<Insertion>) {
+        insertions.sort_by_key(|(offset, _)| *offset);
+        insertions.iter().rev().for_each(|(offset, text)| self.insert_one(*offset, text));
+    }
+
+    fn insert_one(&mut self, offset: usize, text: &str) {
         self.text.insert_str(offset, text);
         let mut remainders = Vec::new();
         for (start, excerpt) in &mut self.excerpts {
@@ -61,10 +83,37 @@ impl Joined {
 }
 
 impl Source {
-    /// Library text may use these names for types. They are written out, because naga takes an array
-    /// of an alias for another type, and so that errors name types that the user knows.
-    pub fn with_aliases(aliases: &[(&'static str, &Type)]) -> Self {
-        Self { pieces: Vec::new(), aliases: aliases.iter().map(|(name, ty)| (*name, format!("{ty:#}"))).collect() }
+    pub fn new(aliases: Aliases, dialect: Dialect) -> Self {
+        Self { dialect, aliases, ..Self::default() }
+    }
+
+    /// Starts a part that has its own aliases, and may stand several times in a kernel. It cannot make team-wide calls.
+    pub fn begin_scope(&mut self, aliases: Aliases) -> Scope {
+        let aliases = std::mem::replace(&mut self.aliases, aliases);
+        Scope { first_piece: self.pieces.len(), aliases, team: self.dialect.team.take() }
+    }
+
+    /// Ends the names that the part declares in `_number`.
+    pub fn end_scope(&mut self, scope: Scope, number: usize) {
+        (self.aliases, self.dialect.team) = (scope.aliases, scope.team);
+        let library = library_text(&self.pieces[scope.first_piece..]);
+        let declared: HashSet<_> = declared_names(&library).iter().map(|name| name.text).collect();
+        for piece in &mut self.pieces[scope.first_piece..] {
+            if let Piece::Library(text) = piece {
+                *text = replace_tokens(text, |word| declared.contains(word).then(|| format!("{word}_{number}")));
+            }
+        }
+    }
+
+    fn rewritten(&mut self, snippet: &Snippet, range: Range<usize>, signature: Option<&str>) -> Result<()> {
+        let signature = signature.map(|signature| signature.replace('$', ""));
+        self.pieces.extend(self.dialect.rewrite(snippet, range)?.into_iter().map(|stretch| match stretch {
+            Stretch::Library(text) => Piece::Library(text),
+            Stretch::User(range) => {
+                Piece::User(Excerpt { snippet: snippet.clone(), range, signature: signature.clone() })
+            }
+        }));
+        Ok(())
     }
 
     fn without_aliases(&self, text: &str) -> String {
@@ -77,7 +126,7 @@ impl Source {
 
     /// Adds the user's module-scope declarations.
     pub fn helpers(&mut self, snippet: &Snippet) -> Result<()> {
-        check_tokens(snippet)?;
+        check_tokens(snippet, &self.dialect)?;
         let outer: Vec<Token> = outer_tokens(&snippet.text).collect();
         if let Some(last) = outer.last().filter(|last| !matches!(last.text, ";" | "}")) {
             return Err(mistake(snippet, last.range(), "unfinished declaration", "expected `;` or `}` after this"));
@@ -86,23 +135,21 @@ impl Source {
             |pair: &&[Token]| pair[0].text == "override" || NOT_IN_HELPERS.contains(&[pair[0].text, pair[1].text]);
         if let Some([_, token]) = outer.windows(2).find(is_refused) {
             let message = "helpers hold functions, structs, constants and private variables";
-            return Err(mistake(snippet, token.range(), message, "use `input`, `output` or `uniform` instead"));
+            return Err(mistake(
+                snippet,
+                token.range(),
+                message,
+                "use `input`, `output`, `uniform` or a team's `shared` instead",
+            ));
         }
-        self.pieces.push(Piece::User(Excerpt {
-            snippet: snippet.clone(),
-            range: 0..snippet.text.len(),
-            signature: None,
-        }));
-        Ok(())
+        self.helper_names.extend(declared_names(&snippet.text).iter().map(|name| name.text.into()));
+        self.rewritten(snippet, 0..snippet.text.len(), None)
     }
 
     /// Adds a function with the snippet as its body. A last expression without `;` is its result.
     pub fn function(&mut self, signature: &str, snippet: &Snippet) -> Result<()> {
-        check_tokens(snippet)?;
+        check_tokens(snippet, &self.dialect)?;
         let (signature, text) = (self.without_aliases(signature), &*snippet.text);
-        let excerpt = |range| {
-            Piece::User(Excerpt { snippet: snippet.clone(), range, signature: Some(signature.replace('$', "")) })
-        };
         let statements_end = outer_tokens(text).filter(|token| matches!(token.text, ";" | "}")).last();
         let split = statements_end.map_or(0, |token| token.end());
 
@@ -121,30 +168,24 @@ impl Source {
             ));
         }
 
-        self.library(format!("{signature} {{"));
-        self.pieces.push(excerpt(0..split));
+        self.library(format!("{signature} {{ {} {{", self.dialect.copy_uniforms(&[], tokens(text))));
+        self.rewritten(snippet, 0..split, Some(&signature))?;
         if let Some(first) = tail {
             if result.is_some() && first.text != "return" {
                 self.library("return");
             }
-            self.pieces.push(excerpt(split..text.len()));
+            self.rewritten(snippet, split..text.len(), Some(&signature))?;
             self.library(";");
         }
-        self.library("}");
+        self.library("}}");
         Ok(())
     }
 
     pub fn join(self) -> Result<Joined> {
-        let (mut library, mut user_names) = (String::new(), Vec::new());
-        for piece in &self.pieces {
-            match piece {
-                Piece::Library(text) => library.extend([text, "\n"]),
-                Piece::User(Excerpt { snippet, signature: None, .. }) => {
-                    user_names.extend(declared_names(&snippet.text).iter().map(|name| name.text));
-                }
-                Piece::User(_) => {}
-            }
-        }
+        let library = library_text(&self.pieces);
+        let arrays = self.dialect.arrays.iter().filter(|array| !array.path.is_empty()).map(|array| &array.name);
+        let mut user_names: Vec<&str> =
+            self.helper_names.iter().chain(&self.dialect.uniforms).chain(arrays).map(String::as_str).collect();
         let mut own_names = HashSet::new();
         for name in declared_names(&library) {
             match name.text.strip_prefix('$') {
@@ -168,20 +209,26 @@ impl Source {
                     joined.text += &excerpt.snippet.text[excerpt.range.clone()];
                 }
             }
-            // Ends a `//` comment at the end of a snippet.
             joined.text.push('\n');
         }
         Ok(joined)
     }
 }
 
+fn library_text(pieces: &[Piece]) -> String {
+    let text = |piece| if let &Piece::Library(ref text) = piece { Some([text, "\n"]) } else { None };
+    pieces.iter().filter_map(text).flatten().collect()
+}
+
+/// naga's limit for braces.
+const MAX_NESTING: usize = 127;
 const NOT_IN_HELPERS: [[&str; 2]; 6] =
     [["<", "workgroup"], ["<", "storage"], ["<", "uniform"], ["@", "compute"], ["@", "vertex"], ["@", "fragment"]];
 const BARRIERS: [&str; 5] =
     ["workgroupBarrier", "storageBarrier", "textureBarrier", "subgroupBarrier", "workgroupUniformLoad"];
 
 /// Makes sure that a snippet stays inside the place that it is given.
-fn check_tokens(snippet: &Snippet) -> Result<()> {
+fn check_tokens(snippet: &Snippet, dialect: &Dialect) -> Result<()> {
     let refuse = |token: Token, message: &str, label: &str| Err(mistake(snippet, token.range(), message, label));
     let mut open: Vec<Token> = Vec::new();
     for token in tokens(&snippet.text) {
@@ -189,8 +236,14 @@ fn check_tokens(snippet: &Snippet) -> Result<()> {
             return refuse(token, "unclosed comment", "this has no `*/`");
         } else if token.text.starts_with(PREFIX) {
             return refuse(token, "names that start with `wr_` are the library's", "choose another name");
-        } else if BARRIERS.contains(&token.text) {
-            return refuse(token, "a snippet cannot hold a barrier", "not every lane reaches this");
+        } else if BARRIERS.contains(&token.text) && dialect.team.is_none() {
+            return refuse(token, "only a team's code can hold a barrier", "not every lane reaches this");
+        } else if BARRIERS.contains(&token.text)
+            && dialect.team.as_ref().is_some_and(|team| team.word(token.text).is_none())
+        {
+            return refuse(token, "a team cannot use this", "use `team_barrier` or `team_broadcast`");
+        } else if open.len() > MAX_NESTING {
+            return refuse(token, "too many brackets are open", "the limit is 127");
         } else if token.text == "discard" {
             return refuse(token, "only fragment shaders can `discard`", "use `return`");
         } else if token.nesting() > 0 {

@@ -25,3 +25,26 @@ pub(super) fn root_of(function: &Function, pointer: Handle<Expression>) -> &Expr
         root => root,
     }
 }
+
+/// The expressions that `expression` is computed from.
+pub(super) fn operands(expression: &Expression) -> Vec<Handle<Expression>> {
+    match *expression {
+        Expression::Compose { ref components, .. } => components.clone(),
+        Expression::AccessIndex { base: only, .. }
+        | Expression::Splat { value: only, .. }
+        | Expression::Swizzle { vector: only, .. }
+        | Expression::Load { pointer: only }
+        | Expression::ImageLoad { coordinate: only, .. }
+        | Expression::ImageSample { coordinate: only, .. }
+        | Expression::Unary { expr: only, .. }
+        | Expression::Relational { argument: only, .. }
+        | Expression::As { expr: only, .. }
+        | Expression::Bitcast { expr: only, .. } => vec![only],
+        Expression::Access { base: first, index: second } | Expression::Binary { left: first, right: second, .. } => {
+            vec![first, second]
+        }
+        Expression::Select { condition, accept, reject } => vec![condition, accept, reject],
+        Expression::Math { arg, arg1, arg2, arg3, .. } => [Some(arg), arg1, arg2, arg3].into_iter().flatten().collect(),
+        _ => Vec::new(),
+    }
+}

@@ -10,12 +10,12 @@ use naga::valid::{GlobalUse, ModuleInfo};
 use naga::{Block, Expression, Function, Handle, Module, Statement, TypeInner};
 
 use super::loops::is_counted;
-use super::source::{Joined, PREFIX};
+use super::source::{Insertion, Joined, PREFIX};
 use super::statements::{all_statements, root_of};
 use super::tokens::{Token, tokens};
 
-/// Puts a shortcut in each of the user's loops whose only effect is to call `tallied`.
-pub(super) fn add_shortcuts(joined: &mut Joined, module: &Module, info: &ModuleInfo, tallied: &str) {
+/// A shortcut for each of the user's loops whose only effect is to call `tallied`.
+pub(super) fn shortcuts(joined: &Joined, module: &Module, info: &ModuleInfo, tallied: &str) -> Vec<Insertion> {
     let mut insertions = Vec::new();
     for (_, function) in module.functions.iter() {
         all_statements(&function.body, &mut |statement, span| {
@@ -30,10 +30,7 @@ pub(super) fn add_shortcuts(joined: &mut Joined, module: &Module, info: &ModuleI
             true
         });
     }
-    insertions.sort();
-    for (at, line) in insertions.iter().rev() {
-        joined.insert(*at, line);
-    }
+    insertions
 }
 
 /// Where the loop's body starts, and the line to put there, if its bound is the same in every turn.
@@ -134,8 +131,8 @@ mod tests {
         source.helpers(&helpers).unwrap();
         source.function("fn body($n: u32)", &body).unwrap();
         let mut joined = source.join().unwrap();
-        let (module, info) = validate(&joined, wgpu::Features::empty()).unwrap();
-        super::add_shortcuts(&mut joined, &module, &info, "emit");
+        let (module, info) = validate(&joined, Default::default()).unwrap();
+        joined.insert(super::shortcuts(&joined, &module, &info, "emit"));
         joined
             .text
             .split("counts_ahead")

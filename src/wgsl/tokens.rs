@@ -56,7 +56,7 @@ fn block_comment_len(text: &str) -> Option<usize> {
     None
 }
 
-pub(super) fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
+pub(super) fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> + Clone {
     let mut rest = text;
     std::iter::from_fn(move || {
         loop {
@@ -88,6 +88,45 @@ pub(super) fn outer_tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
         depth += token.nesting();
         depth == 0
     })
+}
+
+/// The tokens inside the brackets that `tokens` starts with, if it starts with `opener`.
+pub(super) fn group<'s, 'a>(tokens: &'s [Token<'a>], opener: &str) -> Option<&'s [Token<'a>]> {
+    tokens.first().filter(|first| first.text == opener)?;
+    let mut depth = 0;
+    let closer = tokens.iter().position(|token| {
+        depth += token.nesting();
+        depth == 0
+    })?;
+    Some(&tokens[1..closer])
+}
+
+/// The positions of the first block's tokens, braces included.
+pub(super) fn first_block(tokens: &[Token]) -> Option<Range<usize>> {
+    let start = tokens.iter().position(|token| token.text == "{")?;
+    Some(start..start + group(&tokens[start..], "{")?.len() + 2)
+}
+
+/// The parts between the commas that are outside all brackets and array types.
+pub(super) fn split_arguments<'s, 'a>(tokens: &'s [Token<'a>]) -> Vec<&'s [Token<'a>]> {
+    let (mut depth, mut angles, mut previous) = (0, 0, "");
+    let is_separator = |token: &Token<'a>| {
+        depth += token.nesting();
+        match token.text {
+            "<" if depth == 0 && (angles > 0 || previous == "array") => angles += 1,
+            ">" if depth == 0 && angles > 0 => angles -= 1,
+            _ => {}
+        }
+        previous = token.text;
+        token.text == "," && depth == 0 && angles == 0
+    };
+    tokens.split(is_separator).filter(|part| !part.is_empty()).collect()
+}
+
+/// The two bounds in `start..end`.
+pub(super) fn split_range<'s, 'a>(tokens: &'s [Token<'a>]) -> Option<[&'s [Token<'a>]; 2]> {
+    let dots = tokens.windows(2).position(|pair| pair[0].text == "." && pair[1].text == ".")?;
+    Some([&tokens[..dots], &tokens[dots + 2..]]).filter(|bounds| bounds.iter().all(|bound| !bound.is_empty()))
 }
 
 /// The names that `text` declares at module scope.

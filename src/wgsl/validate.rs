@@ -10,7 +10,7 @@ use super::source::Joined;
 use super::statements::{all_statements, root_of};
 use crate::error::Result;
 
-fn capabilities(features: Features) -> Capabilities {
+pub(super) fn capabilities(features: Features) -> Capabilities {
     let optional = [
         (Features::SHADER_F16, Capabilities::SHADER_FLOAT16),
         (Features::SHADER_F64, Capabilities::FLOAT64),
@@ -27,11 +27,11 @@ fn remarks<'a>(spans: impl Iterator<Item = (naga::Span, &'a str)>) -> Vec<Remark
     spans.filter_map(|(span, remark)| Some((span.to_range()?, remark.into()))).collect()
 }
 
-pub(super) fn validate(joined: &Joined, features: Features) -> Result<(naga::Module, ModuleInfo)> {
+pub(super) fn validate(joined: &Joined, capabilities: Capabilities) -> Result<(naga::Module, ModuleInfo)> {
     let module = naga::front::wgsl::parse_str(&joined.text).map_err(|error| {
         joined.error(error.message(), remarks(error.labels()), error.notes().map(Into::into).collect())
     })?;
-    let info = Validator::new(ValidationFlags::all(), capabilities(features)).validate(&module).map_err(|error| {
+    let info = Validator::new(ValidationFlags::all(), capabilities).validate(&module).map_err(|error| {
         // The labels name only naga's own handles.
         let message = explain(&module, error.as_inner());
         joined.error(&message, remarks(error.spans().map(|(span, _)| (*span, ""))), Vec::new())
@@ -56,11 +56,16 @@ pub(super) fn check_only_written(joined: &Joined, module: &naga::Module, info: &
     ))
 }
 
-/// Refuses code that changes the uniform called `name`. It is a private variable, which a lane's items share.
+/// Refuses code that changes the uniform called `name`. Each function has a copy, and the others would not see the change.
 pub(super) fn check_unchanged(joined: &Joined, module: &naga::Module, name: &str) -> Result<()> {
     let mut change = None;
     for (_, function) in module.functions.iter() {
-        let is_uniform = |pointer: &naga::Handle<Expression>| matches!(root_of(function, *pointer), Expression::GlobalVariable(global) if module.global_variables[*global].name.as_deref() == Some(name));
+        let is_copy = |local| {
+            let is_the_librarys =
+                function.local_variables.get_span(local).to_range().is_some_and(|at| !joined.is_users(at.start));
+            is_the_librarys && function.local_variables[local].name.as_deref() == Some(name)
+        };
+        let is_uniform = |pointer: &naga::Handle<Expression>| matches!(root_of(function, *pointer), Expression::LocalVariable(local) if is_copy(*local));
         all_statements(&function.body, &mut |statement, span| {
             let changes = match statement {
                 Statement::Store { pointer, .. } => is_uniform(pointer),

@@ -12,6 +12,7 @@ const DESKTOP: Capabilities = Capabilities {
     software: false,
     caps_loops: false,
     max_lanes: 1024,
+    workgroup_variables: u32::MAX,
     workgroup_bytes: 48 << 10,
     binding_bytes: 1 << 31,
 };
@@ -140,7 +141,8 @@ async fn the_forced_plan_is_the_one_recorded_and_printed() {
         ..Force::variant(Step::Blelloch, Carry::ReduceThenScan)
     };
     let gpu = gpu().await.forcing(force);
-    let (sum, (stage, plan)) = run(&gpu, |rec| Ok((rec.range(1_000).reduce(Monoid::sum())?, rec.plans()[0]))).await;
+    let (sum, (stage, plan)) =
+        run(&gpu, |rec| Ok((rec.range(1_000).reduce(Monoid::sum())?, rec.plans()[0].clone()))).await;
     assert_eq!(
         (stage.operation, plan.to_string().as_str()),
         ("reduce", "reduce-then-scan, Blelloch, 64 lanes x 6 items")

@@ -13,4 +13,5 @@ mod overflow;
 mod recording;
 mod snippets;
 mod support;
+mod teams;
 mod tuning;

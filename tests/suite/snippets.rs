@@ -8,15 +8,6 @@ async fn filter_failure(gpu: &Gpu, predicate: Snippet) -> Error {
     failure(gpu, |rec| rec.range(9).filter(predicate)).await
 }
 
-/// The text above the report's first carets.
-fn underlined(error: &Error) -> String {
-    let Error::Wgsl { report } = error else { panic!("{error}") };
-    let lines: Vec<Vec<char>> = report.lines().map(|line| line.chars().collect()).collect();
-    let carets =
-        lines.iter().position(|line| line.contains(&'│') && line.contains(&'^')).unwrap_or_else(|| panic!("{report}"));
-    lines[carets - 1].iter().zip(&lines[carets]).filter(|(_, mark)| **mark == '^').map(|(c, _)| c).collect()
-}
-
 #[gpu_test]
 async fn a_value_is_an_expression_a_tail_or_a_return() {
     let gpu = gpu().await;
@@ -74,7 +65,7 @@ async fn everyday_names_work_in_every_variant() {
 async fn uniforms_cannot_be_changed() {
     let gpu = gpu().await;
     for body in [wgsl!("dt *= 0.5; dt.x"), wgsl!("dt.y = 1.0; dt.x"), wgsl!("halve(&dt); dt.x")] {
-        let helpers = wgsl!("fn halve(v: ptr<private, vec2<f32>>) { *v *= 0.5; }");
+        let helpers = wgsl!("fn halve(v: ptr<function, vec2<f32>>) { *v *= 0.5; }");
         let error =
             failure(&gpu, |rec| rec.range(9).uniform("dt", [1.0f32; 2]).helpers(helpers).map::<f32>(body)).await;
         assert_mentions(&error, &["`dt` cannot be changed", "^"]);

@@ -103,6 +103,15 @@ pub fn assert_mentions(error: &Error, fragments: &[&str]) {
     }
 }
 
+/// The text above the report's first carets.
+pub fn underlined(error: &Error) -> String {
+    let Error::Wgsl { report } = error else { panic!("{error}") };
+    let lines: Vec<Vec<char>> = report.lines().map(|line| line.chars().collect()).collect();
+    let carets =
+        lines.iter().position(|line| line.contains(&'│') && line.contains(&'^')).unwrap_or_else(|| panic!("{report}"));
+    lines[carets - 1].iter().zip(&lines[carets]).filter(|(_, mark)| **mark == '^').map(|(c, _)| c).collect()
+}
+
 pub fn scanned<T: Copy>(values: &[T], combine: impl Fn(T, T) -> T) -> Vec<T> {
     let mut so_far = None;
     values.iter().map(|&value| *so_far.insert(so_far.map_or(value, |earlier| combine(earlier, value)))).collect()

@@ -3,7 +3,7 @@
 use wgpu_ragged::{Gpu, Monoid, Result, Snippet, wgsl};
 
 use crate::common::{odd_words, running_sums, total};
-use crate::harness::Case;
+use super::harness::Case;
 
 const IS_ODD: Snippet = wgsl!("(x & 1u) == 1u");
 const EMIT_FEW: Snippet = wgsl!(

@@ -1,14 +1,12 @@
-//! Times the flat operations, and prints lines of case, implementation and microseconds.
-//!
-//! `cargo bench -- scan 2^20` runs the cases whose names contain either word.
+//! The flat operations.
 
 mod cases;
-#[path = "../common/mod.rs"]
-mod common;
 mod harness;
 
 use harness::Case;
 use wgpu_ragged::{Gpu, Result};
+
+use crate::common;
 
 type Job = fn(&Case) -> Result<()>;
 
@@ -46,9 +44,7 @@ const OTHER_JOBS: [(&str, Job); 10] = [
     ("emit/0-7", cases::dense_emit),
 ];
 
-fn main() -> Result<()> {
-    let gpu = pollster::block_on(Gpu::open(|device| device.required_features |= wgpu::Features::TIMESTAMP_QUERY))?;
-    println!("# {gpu}");
+pub fn run(gpu: &Gpu) -> Result<()> {
     let capabilities = gpu.capabilities();
     let largest = if capabilities.software { 1 << 20 } else { capabilities.binding_bytes as usize / 4 };
     for (size, len) in SIZES {
@@ -65,7 +61,7 @@ fn main() -> Result<()> {
         let words = common::random_words(len);
         let input = gpu.upload(&words)?;
         for (name, job) in jobs {
-            job(&Case { name: &name, gpu: &gpu, words: &words, input: &input })?;
+            job(&Case { name: &name, gpu, words: &words, input: &input })?;
         }
     }
     Ok(())

@@ -1,0 +1,18 @@
+//! Times this library, and prints lines of case, implementation and microseconds.
+//!
+//! `cargo bench -- scan 2^20` runs the cases whose names contain either word.
+
+#[path = "../common/mod.rs"]
+mod common;
+mod flat;
+mod teams;
+mod timing;
+
+use wgpu_ragged::{Gpu, Result};
+
+fn main() -> Result<()> {
+    let gpu = pollster::block_on(Gpu::open(|device| device.required_features |= wgpu::Features::TIMESTAMP_QUERY))?;
+    println!("# {gpu}");
+    flat::run(&gpu)?;
+    teams::run(&gpu)
+}

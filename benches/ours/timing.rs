@@ -1,0 +1,49 @@
+//! The ways to time a job, in microseconds.
+
+use std::time::Instant;
+
+use wgpu_ragged::{Gpu, Recorder, Result};
+
+use crate::common::{gpu_microseconds, median_microseconds};
+
+/// The GPU's time for one recorded call.
+pub fn recorded(gpu: &Gpu, call: impl Fn(&mut Recorder) -> Result<()>) -> f64 {
+    gpu_microseconds(gpu.device(), gpu.queue(), |encoder, calls| {
+        let mut recorder = gpu.record(encoder);
+        (0..calls).for_each(|_| call(&mut recorder).expect("the call records"));
+    })
+}
+
+/// The host's time for the whole of one `Gpu::run`.
+pub fn whole_run<R>(gpu: &Gpu, call: impl Fn(&mut Recorder) -> Result<R>) -> f64 {
+    median_microseconds(|| {
+        let start = Instant::now();
+        gpu.run(&call).expect("the call runs");
+        start.elapsed()
+    })
+}
+
+/// The GPU's time for one dispatch of a shader that does not use this library.
+pub fn plain(gpu: &Gpu, module: &wgpu::ShaderModule, buffers: &[wgpu::Buffer], workgroups: u32) -> f64 {
+    let device = gpu.device();
+    let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        label: None,
+        layout: None,
+        module,
+        entry_point: None,
+        // These shaders clear what they need to.
+        compilation_options: wgpu::PipelineCompilationOptions { zero_initialize_workgroup_memory: false, constants: &[] },
+        cache: None,
+    });
+    let entries: Vec<_> =
+        buffers.iter().zip(0..).map(|(buffer, binding)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() }).collect();
+    let layout = &pipeline.get_bind_group_layout(0);
+    let group = device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries });
+    let rows = workgroups.div_ceil(1 << 15);
+    gpu_microseconds(device, gpu.queue(), |encoder, calls| {
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        pass.set_pipeline(&pipeline);
+        pass.set_bind_group(0, &group, &[]);
+        (0..calls).for_each(|_| pass.dispatch_workgroups(workgroups.div_ceil(rows), rows, 1));
+    })
+}

@@ -1,0 +1,5 @@
+// Every lane has the same total already.
+
+fn agreed(total: Acc) -> Acc {
+    return total;
+}

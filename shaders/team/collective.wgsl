@@ -1,0 +1,16 @@
+// A team's reduce and scans, for one operator and one type, on top of the workgroup step.
+
+fn reduce_lanes(value: Acc) -> Acc {
+    order_moved_arrays();
+    return agreed(workgroup_total(value));
+}
+
+fn exclusive_lanes(value: Acc) -> Acc {
+    order_moved_arrays();
+    let in_crew = crew_scan(value);
+    return combine(scan_crews(in_crew.total).before, in_crew.before);
+}
+
+fn inclusive_lanes(value: Acc) -> Acc {
+    return combine(exclusive_lanes(value), value);
+}

@@ -1,0 +1,35 @@
+// What `team_for` is written out to. Neighbouring lanes take neighbouring indices, and no counter can wrap.
+
+// The lane's first index, and how many it takes.
+fn share_of(start: u32, end: u32) -> vec2<u32> {
+    let len = end - min(start, end);
+    return vec2(start + lane(), len / LANES + u32(lane() < len % LANES));
+}
+
+// A lane's way through the cells of a rectangle, row by row, with no division at each step.
+struct Walk {
+    row: u32,
+    column: u32,
+    rows_left: u32,
+    first_column: u32,
+    columns: u32,
+    // LANES cells, as whole rows and the columns that remain.
+    stride: vec2<u32>,
+}
+
+fn walk_of(first_row: u32, end_row: u32, first_column: u32, end_column: u32) -> Walk {
+    let rows = select(0u, end_row - first_row, first_row < end_row && first_column < end_column);
+    let columns = max(end_column - first_column, 1u);
+    let start = Walk(first_row, 0u, rows, first_column, columns, vec2(LANES / columns, LANES % columns));
+    return advance(start, vec2(lane() / columns, lane() % columns));
+}
+
+fn advance(walk: Walk, cells: vec2<u32>) -> Walk {
+    let wraps = cells.y >= walk.columns - walk.column;
+    let rows = cells.x + u32(wraps);
+    var next = walk;
+    next.column += cells.y - select(0u, walk.columns, wraps);
+    next.row += rows;
+    next.rows_left -= min(rows, walk.rows_left);
+    return next;
+}

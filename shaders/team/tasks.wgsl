@@ -1,0 +1,52 @@
+// One workgroup for each task. Where there are more tasks than teams, each team takes several in turn.
+//
+// The composer supplies `clear_shared` and `Scratch`. The operation supplies `perform`.
+
+// The team's number, which picks its share of the arrays that are in storage.
+var<private> team: u32;
+
+fn $lane() -> u32 {
+    return lane();
+}
+
+fn $lanes() -> u32 {
+    return LANES;
+}
+
+// Goes with every barrier, so that a body works the same wherever its arrays are.
+fn order_moved_arrays() {
+    if MOVED_ARRAYS > 0u {
+        storageBarrier();
+    }
+}
+
+fn order_shared() {
+    order_moved_arrays();
+    workgroupBarrier();
+}
+
+// A storage barrier reaches across the whole device and is slow, so `hazards.rs` says where one is needed.
+fn order_shared_and_outputs() {
+    storageBarrier();
+    workgroupBarrier();
+}
+
+@compute @workgroup_size(LANES)
+fn run_teams(place: Place, grid: Grid) {
+    take_place(place);
+    let first_task = flat_group(grid.id, grid.extent);
+    team = first_task;
+    let tasks = begin_call();
+    if first_task == 0u && lane() == 0u {
+        report(0u, room_needed_up_front());
+    }
+    for (var task = first_task; task < tasks; task += params.max_chunks) {
+        if task != first_task {
+            order_shared();
+        }
+        clear_shared();
+        order_shared();
+        perform(item_of(read_source(task), task), task);
+    }
+    end_call();
+}

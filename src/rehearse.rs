@@ -1,0 +1,44 @@
+//! Planning and compiling work without running it.
+
+use crate::error::{Result, Stage};
+use crate::gpu::Gpu;
+use crate::plan::Plan;
+use crate::recorder::Recorder;
+
+impl Gpu {
+    /// What each operation in `work` would use. Nothing is compiled or run.
+    ///
+    /// ```
+    /// # use wgpu_ragged::{Gpu, wgsl};
+    /// # let gpu = pollster::block_on(Gpu::new())?;
+    /// let plans = gpu.plan(|rec| rec.teams(9).shared::<f32>("u", 100_000).for_each(wgsl!("u[lane()] = 1.0;")))?;
+    /// assert!(plans[0].1.moves_arrays());
+    /// # Ok::<(), wgpu_ragged::Error>(())
+    /// ```
+    pub fn plan<R>(&self, work: impl FnOnce(&mut Recorder<'_>) -> Result<R>) -> Result<Vec<(Stage, Plan)>> {
+        Ok(self.rehearse(work)?.plans)
+    }
+
+    /// Compiles the kernels that `work` needs, for both `run` and `record`, so that its first call does not wait
+    /// for the driver. Nothing is run.
+    pub fn warm<R>(&self, work: impl FnOnce(&mut Recorder<'_>) -> Result<R>) -> Result<()> {
+        let (context, Recorder { journal, plans, .. }) = (&self.context, self.rehearse(work)?);
+        for ((call, _), (_, plan)) in journal.iter().flatten().zip(&plans) {
+            for watched in [true, false] {
+                context.pipelines.get(
+                    context,
+                    call.stage.operation,
+                    &call.kernel,
+                    &call.variant(context, plan, watched),
+                )?;
+            }
+        }
+        context.pipelines.settle(context).map(drop)
+    }
+
+    fn rehearse<R>(&self, work: impl FnOnce(&mut Recorder<'_>) -> Result<R>) -> Result<Recorder<'_>> {
+        let mut recorder = Recorder { gpu: self, encoder: None, journal: Some(Vec::new()), plans: Vec::new() };
+        work(&mut recorder)?;
+        Ok(recorder)
+    }
+}

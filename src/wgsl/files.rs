@@ -1,0 +1,75 @@
+//! The shader files that a plan picks.
+
+use wgpu::Backend;
+
+use super::compose::Target;
+use super::kernel::{Part, shader_file};
+use crate::plan::{Carry, Plan, Step};
+
+pub(super) const HEADER: Part = shader_file!("common/header.wgsl");
+const SWEEP: Part = shader_file!("device/sweep.wgsl");
+
+/// The workgroup's scan of one type.
+fn step_files(step: Option<Step>) -> [Part; 2] {
+    let step = match step {
+        Some(Step::Subgroups) => shader_file!("workgroup/subgroup.wgsl"),
+        _ => shader_file!("workgroup/blelloch.wgsl"),
+    };
+    [shader_file!("workgroup/scanned.wgsl"), step]
+}
+
+pub(super) fn plan_files(plan: &Plan, target: Target) -> Vec<Part> {
+    let mut files = vec![HEADER, shader_file!("common/call.wgsl")];
+    if plan.carry.is_none() && plan.team.is_none() {
+        files.push(shader_file!("device/independent.wgsl"));
+        return files;
+    }
+    files.push(shader_file!("workgroup/crew.wgsl"));
+    files.push(match plan.step {
+        Some(Step::Subgroups) => shader_file!("workgroup/crew_subgroup.wgsl"),
+        _ => shader_file!("workgroup/crew_single.wgsl"),
+    });
+    files.push(match plan.carry == Some(Carry::LookBack) || target.backend == Backend::Metal {
+        true => shader_file!("workgroup/mailbox_atomic.wgsl"),
+        false => shader_file!("workgroup/mailbox_plain.wgsl"),
+    });
+    if plan.carry.is_some() {
+        files.extend(step_files(plan.step));
+        files.push(shader_file!("workgroup/tile.wgsl"));
+    }
+    match plan.carry {
+        None => files.extend([shader_file!("team/tasks.wgsl"), shader_file!("team/loops.wgsl")]),
+        Some(Carry::OneWorkgroup) => files.extend([SWEEP, shader_file!("device/one_workgroup.wgsl")]),
+        Some(Carry::ReduceThenScan) => files.extend([SWEEP, shader_file!("device/reduce_then_scan.wgsl")]),
+        Some(Carry::LookBack) => files.push(shader_file!("device/look_back.wgsl")),
+    }
+    files
+}
+
+/// The files for a team's calls on one type.
+pub(super) fn collective_files(plan: &Plan, target: Target, scans: bool, has_words: bool) -> Vec<Part> {
+    let mut files = Vec::from_iter(has_words.then_some(shader_file!("team/broadcast.wgsl")));
+    if scans {
+        files.extend(step_files(plan.step));
+        files.push(shader_file!("team/collective.wgsl"));
+        files.push(match target.is_browser() {
+            true => shader_file!("team/agreed_in_browser.wgsl"),
+            false => shader_file!("team/agreed_natively.wgsl"),
+        });
+    }
+    files
+}
+
+/// naga's HLSL fills in the subgroup built-ins of `Place` only if the entry point also takes one by itself.
+pub(super) fn with_entry_parameters(file: &str, plan: &Plan) -> String {
+    let extra = if plan.step == Some(Step::Subgroups) { "@builtin(num_subgroups) unused: u32, " } else { "" };
+    let add_to_signature = |entry_point: &str| entry_point.replacen("(place:", &format!("({extra}place:"), 1);
+    let mut pieces = file.split("@compute");
+    pieces
+        .next()
+        .into_iter()
+        .map(str::to_owned)
+        .chain(pieces.map(add_to_signature))
+        .collect::<Vec<_>>()
+        .join("@compute")
+}

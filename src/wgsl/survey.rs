@@ -1,0 +1,57 @@
+//! What the planner must know of a kernel's code. It takes a while to find, so it is kept.
+
+use super::compose::{Composer, Target, compose};
+use super::kernel::{Kernel, Team, Variant};
+use super::shader::Shader;
+use super::team::{Usage, Word, declare_stand_ins};
+use super::tokens::tokens;
+use super::uniformity::check_barriers;
+use super::validate::{capabilities, validate};
+use super::value::Value;
+use crate::error::Result;
+use crate::plan::{Exchange, Plan};
+
+pub(crate) struct Survey {
+    /// The size of the user's code, in tokens. A loop counts as a hundred, because drivers unroll it.
+    pub code_size: usize,
+    /// The scanned type's size in words, if the device can split it into words.
+    pub acc_words: Option<u32>,
+    /// One for each operator and type in a team's calls.
+    pub exchanges: Vec<Exchange>,
+    usage: Usage,
+}
+
+fn probe(kernel: &Kernel, team: &Team, target: Target) -> Result<Usage> {
+    let variant = Variant { plan: Plan::probe(team.arrays.len()), padded: false, binds_header: false, watched: false };
+    let mut source = Composer::new(kernel, &variant, None, target)?.source;
+    source.library(declare_stand_ins(team));
+    let syntax = source.dialect.team.take().expect("a team's dialect has its syntax");
+    let joined = source.join()?;
+    let (module, _) = validate(&joined, capabilities(target.features))?;
+    let verdicts = |name: &str| syntax.word(name).and_then(Word::varies);
+    check_barriers(&joined, &module, &module.entry_points[0].function, &verdicts)?;
+    Usage::of(&module, &syntax, target.features)
+}
+
+impl Survey {
+    pub fn of(kernel: &Kernel, target: Target) -> Result<Self> {
+        let usage = kernel.team.as_ref().map(|team| probe(kernel, team, target)).transpose()?.unwrap_or_default();
+        let exchange = |collective: &super::team::Collective| Exchange {
+            scanned_bytes: collective.scanned_bytes(),
+            words: collective.acc.words(target.features),
+        };
+        Ok(Self {
+            code_size: (kernel.snippets().flat_map(|snippet| tokens(&snippet.text)))
+                .map(|token| if matches!(token.text, "for" | "while" | "loop") { 100 } else { 1 })
+                .sum(),
+            acc_words: Value::from(kernel.acc).words(target.features),
+            exchanges: usage.collectives.iter().map(exchange).collect(),
+            usage,
+        })
+    }
+
+    /// The shader for one variant of the kernel that was surveyed.
+    pub fn compose(&self, kernel: &Kernel, variant: &Variant, target: Target) -> Result<Shader> {
+        compose(kernel, variant, &self.usage, target)
+    }
+}

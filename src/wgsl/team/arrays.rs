@@ -1,0 +1,83 @@
+//! The declarations and accessors of a team's shared arrays, in workgroup memory or in storage.
+
+use crate::plan::{Memory, SharedArray};
+use crate::wgsl::kernel::{Shared, Team};
+use crate::wgsl::rewrite::Indexable;
+use crate::wgsl::source::PREFIX;
+
+/// The member of the uniforms that holds an array's rows and columns.
+pub(in crate::wgsl) fn shape_member(number: usize) -> String {
+    format!("{PREFIX}shape_{number}")
+}
+
+fn path(planned: &SharedArray) -> &'static str {
+    if planned.memory == Memory::Storage { "scratch.teams[team]." } else { "" }
+}
+
+pub(in crate::wgsl) fn indexables(team: &Team, planned: &[SharedArray]) -> Vec<Indexable> {
+    let indexable = |(number, (array, planned)): (usize, (&Shared, _))| Indexable {
+        name: array.name.to_string(),
+        dimensions: array.dimensions,
+        path: path(planned).into(),
+        slot: format!("slot_{number}"),
+    };
+    team.arrays.iter().zip(planned).enumerate().map(indexable).collect()
+}
+
+/// The array's shape, its `slot` function, and the guarded `NAME_at` and `NAME_set`.
+fn accessors(number: usize, array: &Shared, planned: &SharedArray) -> String {
+    let Shared { name, ty, .. } = array;
+    let [rows, columns] = [0, 1].map(|axis| match array.per_lane[axis] {
+        true => "LANES".into(),
+        false => format!("uniforms.{}[{axis}]", shape_member(number)),
+    });
+    let mut text = format!("fn ${name}_len() -> u32 {{ return {rows} * {columns}; }}\n");
+    let (parameters, indices, position, inside) = if array.dimensions == 1 {
+        ("wr_column: u32", "wr_column", "wr_column".into(), format!("wr_column < {columns}"))
+    } else {
+        text += &format!("fn ${name}_rows() -> u32 {{ return {rows}; }}\n");
+        text += &format!("fn ${name}_columns() -> u32 {{ return {columns}; }}\n");
+        let inside = format!("(wr_row < {rows}) & (wr_column < {columns})");
+        ("wr_row: u32, wr_column: u32", "wr_row, wr_column", format!("wr_row * {columns} + wr_column"), inside)
+    };
+    // wgpu keeps an index inside a workgroup array, but only inside the whole of a storage buffer.
+    let slot = match planned.memory {
+        Memory::Workgroup => position,
+        Memory::Storage => format!("min({position}, {}u)", planned.reserved - 1),
+    };
+    text += &format!("fn slot_{number}({parameters}) -> u32 {{ return {slot}; }}\n");
+    if !array.is_atomic {
+        let element = format!("{}${name}[slot_{number}({indices})]", path(planned));
+        text += &format!(
+            "fn ${name}_at({parameters}) -> {ty:#} {{ if {inside} {{ return {element}; }} return {ty:#}(); }}
+fn ${name}_set({parameters}, wr_value: {ty:#}) {{ if {inside} {{ {element} = wr_value; }} }}\n"
+        );
+    }
+    text
+}
+
+/// Declares the arrays, `Scratch`, which holds those that are in storage, and `clear_shared`.
+pub(in crate::wgsl) fn declare_arrays(team: &Team, planned: &[SharedArray]) -> String {
+    let (mut text, mut moved, mut clears) = (String::new(), String::new(), String::new());
+    for (number, (array, planned)) in team.arrays.iter().zip(planned).enumerate() {
+        let Shared { name, ty, .. } = array;
+        let element = format!("{}${name}[wr_index]", path(planned));
+        let (stored, clear) = match array.is_atomic {
+            true => (format!("atomic<{ty}>"), format!("atomicStore(&{element}, 0)")),
+            false => (format!("{ty:#}"), format!("{element} = {ty:#}()")),
+        };
+        match planned.memory {
+            Memory::Workgroup => text += &format!("var<workgroup> ${name}: array<{stored}, SHARED_LEN_{number}>;\n"),
+            Memory::Storage => moved += &format!("${name}: array<{stored}, {}>, ", planned.reserved),
+        }
+        text += &accessors(number, array, planned);
+        clears += &format!("for (var wr_index = lane(); wr_index < ${name}_len(); wr_index += LANES) {{ {clear}; }}\n");
+    }
+    let teams = if moved.is_empty() { "" } else { "teams: array<MovedArrays>" };
+    if !moved.is_empty() {
+        text += &format!("struct MovedArrays {{ {moved}}}\n");
+    }
+    text + &format!(
+        "struct Scratch {{ head: array<atomic<u32>, HEAD_WORDS>, {teams} }}\nfn clear_shared() {{\n{clears}}}"
+    )
+}

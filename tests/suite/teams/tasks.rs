@@ -1,0 +1,60 @@
+//! How tasks reach teams.
+
+use wgpu_ragged::{Error, wgsl};
+
+use crate::support::*;
+
+#[gpu_test]
+async fn each_task_runs_once_from_none_to_more_than_a_dispatch_has_workgroups() {
+    let gpu = gpu().await;
+    let many = if gpu.capabilities().software { 66_000 } else { 3_000_001 };
+    for tasks in [0, 1, many] {
+        let runs = gpu.zeros::<u32>(tasks + 1).unwrap();
+        let body = wgsl!("u[lane()] += i; team_single { atomicAdd(&runs[x], u[3] - x + 1u); }");
+        run(&gpu, |rec| rec.teams(tasks).lanes(4).shared::<u32>("u", 4).atomic("runs", &runs).for_each(body)).await;
+        assert_same(&read(&gpu, &runs).await, &[vec![1; tasks], vec![0]].concat(), tasks);
+    }
+}
+
+#[gpu_test]
+async fn the_count_may_be_known_only_to_the_gpu() {
+    let gpu = gpu().await;
+    let body = wgsl!("var sum = 0u; team_for (j in 0..x) { sum += j; } team_sum(sum) + i");
+    let output = poisoned(&gpu, &[], 500);
+    submit(&gpu, |rec| {
+        let odd = rec.range(600).filter(IS_ODD)?;
+        rec.each(&odd).mapped::<u32>(wgsl!("x + 1u")).teams().map_into(&output, body.clone())
+    });
+    let expected: Vec<u32> = (0..300).map(|i| (0..2 * i + 2).sum::<u32>() + i).collect();
+    assert_holds(&gpu, &output, &expected, "sums").await;
+}
+
+#[gpu_test]
+async fn an_output_grows_without_repeating_side_effects() {
+    let gpu = gpu().await;
+    let (output, runs) = (gpu.with_capacity::<u32>(2).unwrap(), gpu.zeros::<u32>(1).unwrap());
+    let body = wgsl!("team_single { atomicAdd(&runs[0], 1u); } x");
+    run(&gpu, |rec| rec.teams(9).atomic("runs", &runs).map_into(&output, body)).await;
+    assert_eq!((read(&gpu, &output).await, read(&gpu, &runs).await), ((0..9).collect(), vec![9]));
+}
+
+#[gpu_test]
+async fn a_failed_input_stops_the_teams() {
+    let gpu = gpu().await;
+    let sums = submit(&gpu, |rec| {
+        let values = rec.range(9).capacity(2).emit::<u32>(wgsl!("emit(x);"))?;
+        rec.each(&values).teams().map::<u32>(wgsl!("team_sum(x)"))
+    });
+    assert!(matches!(gpu.read_async(&sums).await, Err(Error::OutputFull { needed: 9, .. })));
+}
+
+#[gpu_test]
+async fn bad_launches_are_refused() {
+    let gpu = gpu().await;
+    let (values, most) = (gpu.upload(&[1u32]).unwrap(), gpu.capabilities().max_lanes);
+    assert_mentions(&failure(&gpu, |rec| rec.teams(1).lanes(0).for_each(wgsl!(""))).await, &["at least one lane"]);
+    let error = failure(&gpu, |rec| rec.teams(1).lanes(most + 1).for_each(wgsl!(""))).await;
+    assert_mentions(&error, &["lanes in a team", &format!("limit is {most}")]);
+    let error = failure(&gpu, |rec| rec.each(&values).teams().map_into(&values, wgsl!("x"))).await;
+    assert!(matches!(error, Error::Aliased { .. }), "{error}");
+}
