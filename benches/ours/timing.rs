@@ -32,11 +32,17 @@ pub fn plain(gpu: &Gpu, module: &wgpu::ShaderModule, buffers: &[wgpu::Buffer], w
         module,
         entry_point: None,
         // These shaders clear what they need to.
-        compilation_options: wgpu::PipelineCompilationOptions { zero_initialize_workgroup_memory: false, constants: &[] },
+        compilation_options: wgpu::PipelineCompilationOptions {
+            zero_initialize_workgroup_memory: false,
+            constants: &[],
+        },
         cache: None,
     });
-    let entries: Vec<_> =
-        buffers.iter().zip(0..).map(|(buffer, binding)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() }).collect();
+    let entries: Vec<_> = buffers
+        .iter()
+        .zip(0..)
+        .map(|(buffer, binding)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() })
+        .collect();
     let layout = &pipeline.get_bind_group_layout(0);
     let group = device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries });
     let rows = workgroups.div_ceil(1 << 15);

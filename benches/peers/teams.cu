@@ -6,7 +6,7 @@ constexpr int STEPS = 21, POINTS = 2048;
 
 template <bool FAST> __global__ void timestep(float *integrals, int n) {
     extern __shared__ float2 samples[];
-    float *h = reinterpret_cast<float *>(samples + n);
+    float *__restrict__ g = reinterpret_cast<float *>(samples + n), *__restrict__ h = g + n;
     __shared__ float total;
     float spacing = 1.0f / (n - 1);
     for (int k = threadIdx.x; k < n; k += blockDim.x)
@@ -19,13 +19,13 @@ template <bool FAST> __global__ void timestep(float *integrals, int n) {
             float exponent = -fabsf(point - sample.x);
             sum += sample.y * (FAST ? __expf(exponent) : expf(exponent));
         }
-        h[k] = sum / n;
+        g[k] = sum / n;
     }
     __syncthreads();
     if (threadIdx.x == 0) {
         total = 0;
-        float smoothed = h[0];
-        for (int k = 1; k < n; k++) h[k] = smoothed = (smoothed + h[k]) * 0.5f;
+        float smoothed = g[0];
+        for (int k = 0; k < n; k++) h[k] = smoothed = (smoothed + g[k]) * 0.5f;
     }
     __syncthreads();
     float area = 0;
@@ -53,7 +53,7 @@ static double exact_integral(int step) {
 template <bool FAST> static void time_timesteps(const char *implementation, int threads) {
     DeviceArray<float> integrals(STEPS);
     double microseconds = launch_microseconds([&] {
-        timestep<FAST><<<STEPS, threads, POINTS * 12, stream>>>(integrals.data, POINTS);
+        timestep<FAST><<<STEPS, threads, POINTS * 16, stream>>>(integrals.data, POINTS);
         check(cudaGetLastError());
     });
     std::vector<float> found = integrals.first(STEPS);

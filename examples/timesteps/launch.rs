@@ -7,6 +7,7 @@ pub fn integrate(rec: &mut Recorder, steps: usize, points: usize, integrals: &Gp
     rec.teams(steps)
         .uniform("steps", steps as f32)
         .shared::<[f32; 2]>("samples", points)
+        .shared::<f32>("g", points)
         .shared::<f32>("h", points)
         .map_into(integrals, include_wgsl!("step.wgsl"))
 }

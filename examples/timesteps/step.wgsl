@@ -16,13 +16,13 @@ team_for (k in 0..n) {
         let sample = samples[j];
         sum += sample.y * exp(-abs(point - sample.x));
     }
-    h[k] = sum / f32(n);
+    g[k] = sum / f32(n);
 }
 
 team_single {
-    var smoothed = h[0];
-    for (var k = 1u; k < n; k++) {
-        smoothed = (smoothed + h[k]) * 0.5;
+    var smoothed = g[0];
+    for (var k = 0u; k < n; k++) {
+        smoothed = (smoothed + g[k]) * 0.5;
         h[k] = smoothed;
     }
 }

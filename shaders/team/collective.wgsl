@@ -1,13 +1,14 @@
 // A team's reduce and scans, for one operator and one type, on top of the workgroup step.
+// Values are first combined with the identity, which is how minimum and maximum drop NaN.
 
 fn reduce_lanes(value: Acc) -> Acc {
     order_moved_arrays();
-    return agreed(workgroup_total(value));
+    return agreed(workgroup_total(combine(identity(), value)));
 }
 
 fn exclusive_lanes(value: Acc) -> Acc {
     order_moved_arrays();
-    let in_crew = crew_scan(value);
+    let in_crew = crew_scan(combine(identity(), value));
     return combine(scan_crews(in_crew.total).before, in_crew.before);
 }
 

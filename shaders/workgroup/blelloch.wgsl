@@ -7,8 +7,8 @@ fn crew_scan(value: Acc) -> Scanned {
     return Scanned(identity(), value);
 }
 
-fn scan_crews(crew_total: Acc) -> Scanned {
-    tree[crew] = crew_total;
+fn scan_crews(own_total: Acc) -> Scanned {
+    tree[crew] = own_total;
     if LANES < MAX_CREWS && crew + LANES < MAX_CREWS {
         tree[crew + LANES] = identity();
     }
@@ -38,4 +38,8 @@ fn scan_crews(crew_total: Acc) -> Scanned {
     workgroupBarrier();
     // A next call first writes slots that no other lane is reading, so no barrier need follow.
     return Scanned(tree[crew], total);
+}
+
+fn workgroup_total(value: Acc) -> Acc {
+    return scan_crews(value).total;
 }

@@ -62,7 +62,7 @@ impl Call {
         check_limit(
             "bytes of uniforms",
             self.uniforms.len() as u64,
-            PAGE_BYTES as u64,
+            (PAGE_BYTES - size_of::<Params>()) as u64,
             "Pass large values with `input`",
         )?;
         let most_named = Params::default().input_capacities.as_flattened().len() - 1;

@@ -80,15 +80,12 @@ impl<'a> Encoder<'a> {
             polls: plan.polls,
             stall_every: plan.stall_every,
             two: 2,
-            unused: [0; 2],
+            ..Params::default()
         };
         workspace.claims.extend(source.iter().chain(&outputs).chain(&named).filter_map(|block| block.claim.clone()));
-        let params_slot = workspace.parameter(context, bytemuck::bytes_of(&params))?;
-        let uniforms_slot =
-            (!call.uniforms.is_empty()).then(|| workspace.parameter(context, &call.uniforms)).transpose()?;
+        let params_slot = workspace.parameter(context, &[bytemuck::bytes_of(&params), &call.uniforms].concat())?;
         let buffers = kernel.bindings(&variant).into_iter().filter_map(|binding| match binding {
             Binding::Params => Some(params_slot.binding()),
-            Binding::Uniforms => uniforms_slot.as_ref().map(|slot| slot.binding()),
             Binding::Gate => Some(workspace.gate.as_entire_buffer_binding()),
             Binding::Scratch => Some(scratch.as_entire_buffer_binding()),
             Binding::Source => source.as_ref().map(Block::binding),

@@ -15,7 +15,7 @@ use super::spare::Claim;
 use crate::error::Result;
 use crate::wgsl::records::{Gate, HEAD_WORDS};
 
-/// The size of a parameter page, and so the most that one call's uniforms can take.
+/// The size of a parameter page, and so the most that one call's parameters and uniforms can take.
 pub(super) const PAGE_BYTES: usize = 16 << 10;
 const MAX_IDLE_WORKSPACES: usize = 16;
 const LAST_EPOCH: u32 = 0xffff;

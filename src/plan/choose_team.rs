@@ -49,12 +49,16 @@ impl Launch<'_> {
         plans.iter().flatten().rev().max_by_key(merit).cloned().map_or_else(|| plans[0].clone(), Ok)
     }
 
+    /// Of those that do not grow with the lanes. It is the only hint at how long the body's loops are.
+    fn longest_array(&self) -> Option<u64> {
+        let fixed = self.job.arrays.iter().filter(|array| !array.shape.contains(&Extent::Lanes));
+        fixed.map(|array| array.need(0).len).max()
+    }
+
     /// The powers of two that are worth a look, fewest first.
     fn lane_counts(&self) -> impl Iterator<Item = u32> {
         let fewest = self.device.subgroup_widths.map_or(0, |(_, widest)| widest).max(tuning::FEWEST_TEAM_LANES);
-        // Arrays are the only hint at how long the body's loops are.
-        let fixed = self.job.arrays.iter().filter(|array| !array.shape.contains(&Extent::Lanes));
-        let longest = fixed.map(|array| array.need(0).len).max().unwrap_or(u64::MAX);
+        let longest = self.longest_array().unwrap_or(u64::MAX);
         let wanted =
             if self.device.software { tuning::SOFTWARE_LANES.into() } else { longest.max(tuning::HINTLESS_LANES) };
         let most = wanted.max(fewest.into()).min(self.device.max_lanes.clamp(1, 1024).into()).ilog2();
@@ -71,7 +75,8 @@ impl Launch<'_> {
         let resident = (tuning::WORKGROUP_POOL_BYTES.max(self.device.workgroup_bytes) / bytes.max(1))
             .min(tuning::MAX_RESIDENT_TEAMS);
         let teams = self.tasks.clamp(1, resident * tuning::MULTIPROCESSORS);
-        (u64::from(teams) * u64::from(plan.lanes)).min((tuning::BUSY_LANES * tuning::MULTIPROCESSORS).into())
+        let enough = if self.longest_array().is_some() { tuning::BUSY_LANES_WITH_ARRAYS } else { tuning::BUSY_LANES };
+        (u64::from(teams) * u64::from(plan.lanes)).min((enough * tuning::MULTIPROCESSORS).into())
     }
 
     fn step(&self, lanes: u32) -> Result<Option<Step>> {

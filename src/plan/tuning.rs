@@ -59,6 +59,8 @@ pub(super) const MULTIPROCESSORS: u32 = 132;
 pub(super) const WORKGROUP_POOL_BYTES: u32 = 48 << 10;
 pub(super) const MAX_RESIDENT_TEAMS: u32 = 32;
 pub(super) const BUSY_LANES: u32 = 1024;
+/// Where workgroup memory is what limits the teams, more lanes than this cost more in barriers than they hide.
+pub(super) const BUSY_LANES_WITH_ARRAYS: u32 = 512;
 /// For teams with arrays in storage: the most in flight, and what they may take together if one takes less.
 pub(super) const TEAMS_WITH_STORAGE: u32 = 4 * MULTIPROCESSORS;
 pub(super) const TEAM_STORAGE_BYTES: u64 = 240 << 20;

@@ -104,7 +104,7 @@ impl<'a> Composer<'a> {
         let constants = constants(kernel, plan, target);
         source.library(enables(target.features));
         source.library(declare_sizes(plan, &constants, target));
-        source.library(records::declarations());
+        source.library(records::declarations(kernel.has_uniforms()));
         source.library(types::declare_structs(kernel.types(), target.backend)?);
         source.library(declare_interface(kernel, variant));
         source.library(match &kernel.team {
@@ -149,7 +149,7 @@ impl<'a> Composer<'a> {
 
     fn add_collective(&mut self, number: usize, collective: &Collective, team: &Team) -> Result<()> {
         let words = collective.acc.words(self.target.features);
-        let files = collective_files(self.plan, self.target, collective.scanned_bytes().is_some(), words.is_some());
+        let files = collective_files(self.plan, self.target, collective);
         let scope = self.source.begin_scope(collective.aliases());
         self.source.library(collective.declarations());
         self.add_parts(
@@ -193,7 +193,7 @@ pub(super) fn compose(kernel: &Kernel, variant: &Variant, usage: &Usage, target:
 
 pub(crate) fn compose_settle() -> Result<Shader> {
     let mut source = Source::default();
-    source.library(records::declarations());
+    source.library(records::declarations(false));
     for part in [HEADER, shader_file!("common/settle.wgsl")] {
         if let Part::Library(text) = part {
             source.library(text.0);

@@ -4,18 +4,22 @@ use wgpu::Backend;
 
 use super::compose::Target;
 use super::kernel::{Part, shader_file};
+use super::team::Collective;
 use crate::plan::{Carry, Plan, Step};
 
 pub(super) const HEADER: Part = shader_file!("common/header.wgsl");
 const SWEEP: Part = shader_file!("device/sweep.wgsl");
 
-/// The workgroup's scan of one type.
-fn step_files(step: Option<Step>) -> [Part; 2] {
-    let step = match step {
-        Some(Step::Subgroups) => shader_file!("workgroup/subgroup.wgsl"),
-        _ => shader_file!("workgroup/blelloch.wgsl"),
-    };
-    [shader_file!("workgroup/scanned.wgsl"), step]
+/// The workgroup's scan of one type. `subgroup_total` is the operator's own way to a subgroup's total.
+fn step_files(step: Option<Step>, subgroup_total: Option<Part>) -> Vec<Part> {
+    let scanned = shader_file!("workgroup/scanned.wgsl");
+    match step {
+        Some(Step::Subgroups) => {
+            let total = subgroup_total.unwrap_or(shader_file!("workgroup/total_by_scan.wgsl"));
+            vec![scanned, shader_file!("workgroup/subgroup.wgsl"), total]
+        }
+        _ => vec![scanned, shader_file!("workgroup/blelloch.wgsl")],
+    }
 }
 
 pub(super) fn plan_files(plan: &Plan, target: Target) -> Vec<Part> {
@@ -34,7 +38,7 @@ pub(super) fn plan_files(plan: &Plan, target: Target) -> Vec<Part> {
         false => shader_file!("workgroup/mailbox_plain.wgsl"),
     });
     if plan.carry.is_some() {
-        files.extend(step_files(plan.step));
+        files.extend(step_files(plan.step, None));
         files.push(shader_file!("workgroup/tile.wgsl"));
     }
     match plan.carry {
@@ -47,10 +51,11 @@ pub(super) fn plan_files(plan: &Plan, target: Target) -> Vec<Part> {
 }
 
 /// The files for a team's calls on one type.
-pub(super) fn collective_files(plan: &Plan, target: Target, scans: bool, has_words: bool) -> Vec<Part> {
+pub(super) fn collective_files(plan: &Plan, target: Target, collective: &Collective) -> Vec<Part> {
+    let has_words = collective.acc.words(target.features).is_some();
     let mut files = Vec::from_iter(has_words.then_some(shader_file!("team/broadcast.wgsl")));
-    if scans {
-        files.extend(step_files(plan.step));
+    if collective.scanned_bytes().is_some() {
+        files.extend(step_files(plan.step, collective.subgroup_total()));
         files.push(shader_file!("team/collective.wgsl"));
         files.push(match target.is_browser() {
             true => shader_file!("team/agreed_in_browser.wgsl"),

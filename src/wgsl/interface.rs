@@ -20,7 +20,6 @@ fn declare(kernel: &Kernel, variant: &Variant, binding: Binding) -> (String, Str
     match binding {
         Binding::Params => plain("params", "Params"),
         Binding::Gate => plain("gate", "Gate"),
-        Binding::Uniforms => plain("uniforms", "Uniforms"),
         Binding::SourceHeader => plain("source_header", "Header"),
         Binding::OutputHeader => plain("output_header", "array<atomic<u32>, HEADER_WORDS>"),
         Binding::NamedHeader(index) => plain(&format!("header_{index}"), "Header"),
@@ -48,7 +47,7 @@ fn declare(kernel: &Kernel, variant: &Variant, binding: Binding) -> (String, Str
     }
 }
 
-/// The user's uniforms share one binding, and the shapes of shared arrays follow them.
+/// The user's uniforms, and after them the shapes of shared arrays.
 fn declare_uniforms(kernel: &Kernel) -> String {
     let shapes = (0..kernel.shared().len()).map(|number| (shape_member(number), <[u32; 2]>::TYPE));
     let mut members = String::new();

@@ -144,7 +144,6 @@ pub(crate) struct Variant {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Binding {
     Params,
-    Uniforms,
     Gate,
     Scratch,
     Source,
@@ -175,6 +174,10 @@ impl Kernel {
         self.team.as_ref().map_or(&[], |team| &team.arrays)
     }
 
+    pub fn has_uniforms(&self) -> bool {
+        !self.uniforms.is_empty() || !self.shared().is_empty()
+    }
+
     /// The user's code, but for a team's operators.
     pub fn snippets(&self) -> impl Iterator<Item = &Snippet> {
         let bodies = self.parts.iter().filter_map(|part| match part {
@@ -192,7 +195,6 @@ impl Kernel {
     pub fn bindings(&self, variant: &Variant) -> Vec<Binding> {
         let optional = [
             (Binding::Gate, variant.watched),
-            (Binding::Uniforms, !self.uniforms.is_empty() || !self.shared().is_empty()),
             (Binding::Source, self.origin == Origin::Vector),
             (Binding::SourceHeader, self.origin != Origin::Range),
             (Binding::OutputHeader, variant.binds_header),
@@ -211,9 +213,7 @@ impl Kernel {
             Binding::Source => Storage { read_only: true },
             Binding::Named(index) => Storage { read_only: !self.named[index].access.writes() },
             Binding::Scratch | Binding::Output(_) | Binding::OutputHeader => Storage { read_only: false },
-            Binding::Params | Binding::Uniforms | Binding::Gate | Binding::SourceHeader | Binding::NamedHeader(_) => {
-                Uniform
-            }
+            Binding::Params | Binding::Gate | Binding::SourceHeader | Binding::NamedHeader(_) => Uniform,
         }
     }
 }

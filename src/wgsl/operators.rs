@@ -13,7 +13,7 @@ pub(crate) enum Extreme {
 }
 
 impl Extreme {
-    pub(super) fn direction(self) -> Part {
+    fn direction(self) -> Part {
         Part::library(match self {
             Self::Smallest => "const LARGEST = false;",
             Self::Largest => "const LARGEST = true;",

@@ -45,7 +45,9 @@ records! {
         unused: [u32; 2],
     }
 
-    /// What differs between two calls of one kernel.
+    /// What differs between two calls of one kernel. The user's uniforms follow it, at a multiple of any alignment.
+    ///
+    /// They share its binding because lavapipe crashes on a uniform buffer that a kernel first reads inside a loop.
     Params {
         capacities: [u32; 2],
         range_len: u32,
@@ -58,6 +60,7 @@ records! {
         /// A loop bound that no compiler can know.
         two: u32,
         unused: [u32; 2],
+        padding: [u32; 4],
         /// The capacities of the source and of each named vector, as bound.
         input_capacities: [[u32; 4]; 4],
     }
@@ -98,11 +101,13 @@ constants! {
 }
 
 /// The WGSL for the records and constants, with `WORD_LEN` and so on for the header's fields.
-pub(super) fn declarations() -> String {
+/// With `has_uniforms`, `Params` ends in the member `uniforms`.
+pub(super) fn declarations(has_uniforms: bool) -> String {
     let mut text = String::new();
     for record in RECORDS {
         let Type::Struct(layout) = record else { continue };
-        text += &declare_struct(layout).replace('$', "");
+        let end = if has_uniforms && *record == Params::TYPE { "uniforms: Uniforms }" } else { "}" };
+        text += &declare_struct(layout).replace('$', "").replace('}', end);
         for field in layout.fields.iter().filter(|_| *record == Header::TYPE) {
             text += &format!("const WORD_{} = {}u;\n", field.name.to_uppercase(), field.offset / 4);
         }

@@ -50,7 +50,7 @@ impl Dialect {
         let is_parameter = |name: &str| parameters.windows(2).any(|pair| pair[0].text == name && pair[1].text == ":");
         let used =
             self.uniforms.iter().filter(|name| body.clone().any(|token| token.text == *name) && !is_parameter(name));
-        used.map(|name| format!("var ${name} = uniforms.${name}; ")).collect()
+        used.map(|name| format!("var ${name} = params.uniforms.${name}; ")).collect()
     }
 }
 

@@ -104,6 +104,14 @@ impl Value {
         }
     }
 
+    pub fn holds_bool(&self) -> bool {
+        match &self.shape {
+            Shape::Bool | Shape::Scalar(_) => self.shape == Shape::Bool,
+            Shape::Vector(part, _) | Shape::Array(part, _) => part.holds_bool(),
+            Shape::Struct(members) => members.iter().any(|(_, member)| member.holds_bool()),
+        }
+    }
+
     /// How many words carry a value between lanes, if the device can take it apart at all.
     pub fn words(&self, features: wgpu::Features) -> Option<u32> {
         match &self.shape {
@@ -119,7 +127,7 @@ impl Value {
         }
     }
 
-    /// The other types of the shape of a scalar or a vector, and the bounds of an integer.
+    /// The other types of the shape of a scalar or a vector, its kind, and the bounds of an integer.
     pub fn declare_shape(&self) -> String {
         let Some((scalar, count)) = self.components() else {
             return String::new();
@@ -131,6 +139,8 @@ impl Value {
             shaped("u32"),
             shaped("f32")
         );
+        let (is_float, is_signed) = (scalar.is_float(), !matches!(scalar, Scalar::U32 | Scalar::U64));
+        let aliases = format!("{aliases} const IS_FLOAT = {is_float}; const IS_SIGNED = {is_signed};");
         let (lowest, highest) = match scalar {
             Scalar::U32 => ("0u", "0xffffffffu"),
             Scalar::I32 => ("-0x7fffffffi - 1i", "0x7fffffffi"),

@@ -3,7 +3,7 @@
 use naga::back::{hlsl, pipeline_constants};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use wgpu_ragged::plan::{Carry, Force, Step};
-use wgpu_ragged::{Gpu, Monoid, Recorder, Result, ShaderText, wgsl};
+use wgpu_ragged::{Atomic, Gpu, Monoid, Recorder, Result, ShaderText, wgsl};
 
 fn record_everything(gpu: &Gpu, rec: &mut Recorder) -> Result<()> {
     let (words, points) = (gpu.zeros::<u32>(1 << 20)?, gpu.zeros::<[f32; 3]>(1 << 20)?);
@@ -17,6 +17,15 @@ fn record_everything(gpu: &Gpu, rec: &mut Recorder) -> Result<()> {
     rec.filter(&words, wgsl!("x > 5u"))?;
     rec.each(&points).filter_by_flags(&words)?;
     rec.each(&words).partition(wgsl!("x > 5u"))?;
+    let team = wgsl!(
+        "team_for (r in 0..9, c in 0..u_columns()) { u[r][c] = f32(atomicAdd(&bins[c], 1u)); }
+        team_single { moved[x] = team_lead(); }
+        while team_max(u[0][lane()]) > 1.0 { u[0][lane()] = team_exclusive_sum(0.5) * team_broadcast(moved[1]); }
+        team_argmin(u[1][lane()], vec2(lane()))"
+    );
+    let teams =
+        rec.teams(9).shared_2d::<f32>("u", 9, 99).shared::<Atomic<u32>>("bins", 99).shared::<f32>("moved", 99_999);
+    teams.helpers(wgsl!("fn team_lead() -> f32 { return u_at(0u, 0u); }")).map::<[u32; 2]>(team)?;
     rec.each(&words).emit::<u32>(body.clone())?;
     rec.each(&words).emit_with_offsets::<u32>(body).map(drop)
 }
@@ -35,7 +44,11 @@ pub fn shaders() -> Vec<ShaderText> {
         }
     }
     let shaders = gpu.shaders().unwrap();
-    assert_eq!(shaders.len(), 6 * 9 + 2 + 1, "each variant of each scan, two kernels without one, and settle");
+    assert_eq!(
+        shaders.len(),
+        6 * 9 + 2 + 2 + 1,
+        "each variant of each scan, teams in each step, two kernels with neither, and settle"
+    );
     shaders
 }
 

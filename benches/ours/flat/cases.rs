@@ -2,8 +2,8 @@
 
 use wgpu_ragged::{Gpu, Monoid, Result, Snippet, wgsl};
 
-use crate::common::{odd_words, running_sums, total};
 use super::harness::Case;
+use crate::common::{odd_words, running_sums, total};
 
 const IS_ODD: Snippet = wgsl!("(x & 1u) == 1u");
 const EMIT_FEW: Snippet = wgsl!(

@@ -42,7 +42,12 @@ pub fn run(gpu: &Gpu) -> Result<()> {
     CASES.into_iter().filter(|(name, ..)| selected(name)).try_for_each(|(name, job, sizes)| job(gpu, name, sizes))
 }
 
-fn time_ours(gpu: &Gpu, case: &str, call: impl Fn(&mut Recorder) -> Result<()>, is_right: impl Fn() -> Result<bool>) -> Result<()> {
+fn time_ours(
+    gpu: &Gpu,
+    case: &str,
+    call: impl Fn(&mut Recorder) -> Result<()>,
+    is_right: impl Fn() -> Result<bool>,
+) -> Result<()> {
     println!("# {case}: {}", gpu.plan(&call)?[0].1);
     report(case, "ours", timing::recorded(gpu, &call), is_right()?);
     report(case, "ours-run", timing::whole_run(gpu, &call), is_right()?);
@@ -67,16 +72,23 @@ impl Plain<'_> {
         let fits = |lanes: &usize| self.bytes.0 * lanes + self.bytes.1 + 256 <= device.workgroup_bytes as usize;
         let lane_counts: Vec<_> = (5..=device.max_lanes.ilog2()).map(|power| 1 << power).filter(fits).collect();
         let Some(width) = width.filter(|_| !lane_counts.is_empty()) else {
-            println!("# {case}: the plain shader is left out: it needs more workgroup memory, or subgroups of one width");
+            println!(
+                "# {case}: the plain shader is left out: it needs more workgroup memory, or subgroups of one width"
+            );
             return Ok(());
         };
-        let checks = [("plain-wgsl", wgpu::ShaderRuntimeChecks::checked()), ("plain-unchecked", wgpu::ShaderRuntimeChecks::unchecked())];
+        let checks = [
+            ("plain-wgsl", wgpu::ShaderRuntimeChecks::checked()),
+            ("plain-unchecked", wgpu::ShaderRuntimeChecks::unchecked()),
+        ];
         for (implementation, checks) in checks {
             let mut fastest = (f64::INFINITY, 0);
             for &lanes in lane_counts.iter().filter(|lanes| **lanes >= width) {
                 let constants = self.constants.iter().copied().chain([("LANES", lanes), ("WIDTH", width)]);
-                let text = constants.map(|(name, value)| format!("const {name} = {value}u;\n")).collect::<String>() + self.source;
-                let descriptor = wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(text.into()) };
+                let text = constants.map(|(name, value)| format!("const {name} = {value}u;\n")).collect::<String>()
+                    + self.source;
+                let descriptor =
+                    wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(text.into()) };
                 // SAFETY: the shaders' indices stay in range, and their loops end.
                 let module = unsafe { gpu.device().create_shader_module_trusted(descriptor, checks) };
                 let output = &self.buffers[self.buffers.len() - 1];
@@ -94,7 +106,8 @@ impl Plain<'_> {
 
 fn solver(gpu: &Gpu, case: &str, [nx, rows]: [usize; 2]) -> Result<()> {
     let (sums, exact) = (gpu.with_capacity(rows)?, (0..7).map(|row| solver_sum(nx, row)).collect::<Vec<_>>());
-    let is_right = || Ok(gpu.read(&sums)?.iter().enumerate().filter(|(row, sum)| is_near(**sum, exact[row % 7])).count() == rows);
+    let is_right =
+        || Ok(gpu.read(&sums)?.iter().enumerate().filter(|(row, sum)| is_near(**sum, exact[row % 7])).count() == rows);
     time_ours(gpu, case, |rec| solver::solve(rec, nx, rows, &sums), is_right)?;
     let (source, buffers) = (include_str!("solver.wgsl"), &[sums.buffer()]);
     Plain { source, constants: &[("NX", nx)], bytes: (0, 8 * nx), buffers, workgroups: rows }.time(gpu, case, is_right)
@@ -126,7 +139,9 @@ fn tsp(gpu: &Gpu, case: &str, [cities, free]: [usize; 2]) -> Result<()> {
 fn timesteps(gpu: &Gpu, case: &str, [points, steps]: [usize; 2]) -> Result<()> {
     let integrals = gpu.with_capacity(steps)?;
     let exact: Vec<_> = (0..steps).map(|step| timestep_integral(step, steps, points)).collect();
-    let is_right = || Ok(gpu.read(&integrals)?.iter().zip(&exact).filter(|(found, exact)| is_near(**found, **exact)).count() == steps);
+    let is_right = || {
+        Ok(gpu.read(&integrals)?.iter().zip(&exact).filter(|(found, exact)| is_near(**found, **exact)).count() == steps)
+    };
     time_ours(gpu, case, |rec| timesteps::integrate(rec, steps, points, &integrals), is_right)
 }
 
@@ -136,6 +151,8 @@ fn row_sums(gpu: &Gpu, case: &str, [columns, rows]: [usize; 2]) -> Result<()> {
     let exact: Vec<u32> = words.chunks(columns).map(crate::common::total).collect();
     let (cells, sums) = (gpu.upload(&words)?, gpu.with_capacity::<u32>(rows)?);
     let body = wgsl!("var sum = 0u; team_for (j in 0..columns) { sum += cells[x * columns + j]; } team_sum(sum)");
-    let call = |rec: &mut Recorder| rec.teams(rows).input("cells", &cells).uniform("columns", columns as u32).map_into(&sums, body.clone());
+    let call = |rec: &mut Recorder| {
+        rec.teams(rows).input("cells", &cells).uniform("columns", columns as u32).map_into(&sums, body.clone())
+    };
     time_ours(gpu, case, call, || Ok(gpu.read(&sums)? == exact))
 }

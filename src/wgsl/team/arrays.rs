@@ -29,7 +29,7 @@ fn accessors(number: usize, array: &Shared, planned: &SharedArray) -> String {
     let Shared { name, ty, .. } = array;
     let [rows, columns] = [0, 1].map(|axis| match array.per_lane[axis] {
         true => "LANES".into(),
-        false => format!("uniforms.{}[{axis}]", shape_member(number)),
+        false => format!("params.uniforms.{}[{axis}]", shape_member(number)),
     });
     let mut text = format!("fn ${name}_len() -> u32 {{ return {rows} * {columns}; }}\n");
     let (parameters, indices, position, inside) = if array.dimensions == 1 {

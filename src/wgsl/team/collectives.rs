@@ -8,6 +8,7 @@ use wgpu::Features;
 
 use super::syntax::{Site, TeamSyntax};
 use super::words::Operator;
+use crate::element::Element;
 use crate::element::layout::MAX_ELEMENT_BYTES;
 use crate::error::{Error, Result};
 use crate::wgsl::diagnostics::mistake;
@@ -105,21 +106,24 @@ impl Collective {
                 )));
             }
             (Operator::Logical(_), _) if operand != Value::boolean() => return Err(refuse("a `bool`")),
+            // naga gives a `bool` in a workgroup array one byte, and NVIDIA's driver then reads the wrong ones.
+            (Operator::Logical(_), _) => (u32::TYPE.into(), None, 4),
+            (Operator::Seeking(_), _) if operand.holds_bool() => {
+                return Err(refuse("a payload without a `bool`. Use a `u32`"));
+            }
             (Operator::Seeking(_), compared) => {
                 let (number, number_layout) = compared
                     .filter(|(number, _)| number.components().is_some())
                     .ok_or_else(|| refuse("a number to compare, and a payload"))?;
                 let members =
-                    [("value", number.clone()), ("payload", operand.clone()), ("is_present", Value::boolean())];
+                    [("value", number.clone()), ("payload", operand.clone()), ("is_present", u32::TYPE.into())];
                 let acc = Value::structure("Candidate".into(), members.map(|(name, ty)| (name.into(), ty)).into());
                 let flag = TypeLayout { size: 4, alignment: naga::proc::Alignment::FOUR };
                 (acc, Some([number, operand]), stride(&[number_layout, layout, flag]))
             }
             _ => (operand, None, layout.to_stride()),
         };
-        // naga gives a `bool` one byte, and drivers four.
         let words = acc.words(features);
-        let bytes = bytes.max(words.unwrap_or(0).saturating_mul(4));
         if bytes as usize > MAX_ELEMENT_BYTES {
             return Err(refuse(&format!("values of at most {MAX_ELEMENT_BYTES} bytes")));
         } else if site.operator == Operator::Broadcast && words.is_none() {
@@ -146,18 +150,27 @@ impl Collective {
         // So that an index as the payload gives the first of a tie, however many lanes there are.
         let breaks_tie = if matches!(payload.components(), Some((_, 1))) { "later < earlier" } else { "false" };
         format!(
-            "struct Candidate {{ value: Item, payload: Payload, is_present: bool }}
+            "struct Candidate {{ value: Item, payload: Payload, is_present: u32 }}
 fn breaks_tie(later: Payload, earlier: Payload) -> bool {{ return {breaks_tie}; }}\n{}",
             number.declare_shape()
         )
+    }
+
+    /// `crew_total`, where subgroups have a built-in for the operator and the type.
+    pub fn subgroup_total(&self) -> Option<Part> {
+        self.acc.components().filter(|(scalar, _)| scalar.bytes() == 4)?;
+        match self.operator {
+            Operator::Sum => Some(shader_file!("monoids/subgroup_sum.wgsl")),
+            Operator::Extreme(_) | Operator::Logical(_) => Some(shader_file!("monoids/subgroup_extreme.wgsl")),
+            _ => None,
+        }
     }
 
     /// `identity` and `combine`.
     pub fn operator(&self, team: &Team) -> Vec<Part> {
         match self.operator {
             Operator::Sum => vec![SUM],
-            Operator::Extreme(end) => end.operator(self.acc.components()),
-            Operator::Logical(end) => vec![end.direction(), shader_file!("monoids/logical.wgsl")],
+            Operator::Extreme(end) | Operator::Logical(end) => end.operator(self.acc.components()),
             Operator::Seeking(end) => {
                 let number = self.parts.as_ref().and_then(|[number, _]| number.components());
                 [end.order(number), vec![shader_file!("monoids/arg_payload.wgsl")]].concat()

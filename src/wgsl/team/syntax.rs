@@ -164,6 +164,7 @@ impl Rewriter<'_> {
         let template = match (team.resolved.as_ref().map(|(collectives, _)| collectives[site]), operator) {
             (Some(n), Operator::Seeking(_)) => format!("{function}_{n}(candidate_{n}(#1, #2)).payload"),
             (Some(n), Operator::Broadcast) => format!("{function}_{n}(#1, #2)"),
+            (Some(n), Operator::Logical(_)) => format!("({function}_{n}(u32(#1)) != 0u)"),
             (Some(n), _) => format!("{function}_{n}(#1)"),
             // An array of one, indexed at run time, is a new expression of any operand's type.
             (None, Operator::Seeking(_)) => format!("array(#2)[#0({site}u, u32(array(#1)[compared_at({site}u)]))]"),

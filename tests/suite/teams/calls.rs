@@ -46,15 +46,15 @@ async fn scans_keep_lane_order_again_and_again() {
 #[gpu_test]
 async fn calls_take_their_type_from_their_operand() {
     let helpers = wgsl!(
-        "struct Note { place: vec2<f32>, is_odd: bool }
+        "struct Note { place: vec2<f32>, is_odd: u32 }
         fn mean(v: f32) -> f32 { return team_sum(v) / f32(team_sum(1)); }"
     );
     let body = wgsl!(
         "let v = f32(lane());
-        let farthest = team_argmax(-abs(v - 5.0), Note(vec2(v, 1.0), lane() % 2u == 1u));
+        let farthest = team_argmax(-abs(v - 5.0), Note(vec2(v, 1.0), lane() % 2u));
         let turned = team_broadcast(mat2x2(v, 1.0, 2.0, 3.0), 9u) * team_broadcast(array<f32, 2>(1.0, v + 2.0))[1];
         array(mean(v), team_min(vec2(v + 1.0, -v)).y, f32(team_max(-i32(lane()) - 4)), farthest.place.x, f32(farthest.is_odd),
-            turned[0][0], f32(team_any(lane() == 3u)), f32(team_all(lane() > 0u)), team_max(team_inclusive_sum(1.0)))"
+            turned[0][0], f32(team_broadcast(vec2(team_any(lane() == 3u))).y), f32(team_all(lane() > 0u)), team_max(team_inclusive_sum(1.0)))"
     );
     for gpu in steps(&gpu().await) {
         let lanes = few_lanes(&gpu);

@@ -94,6 +94,7 @@ async fn other_mistakes_point_at_the_users_words() {
         ("u[0] = u32(team_sum(true));", "team_sum", "not a `bool`"),
         ("u[0] = u32(team_any(1u));", "team_any", "`bool`"),
         ("u[0] = team_argmin(true, 1u);", "team_argmin", "number to compare"),
+        ("let flag = team_argmin(1u, vec2(true));", "team_argmin", "without a `bool`"),
         ("let big = team_broadcast(array<u32, 999>());", "team_broadcast", "at most 1024 bytes"),
         ("u[0] = workgroupUniformLoad(&u[1]);", "workgroupUniformLoad", "team_broadcast"),
     ] {

@@ -60,10 +60,10 @@ async fn rounding_costs_no_resident_team_where_few_fit() {
 #[gpu_test]
 async fn a_warmed_size_and_its_neighbours_compile_nothing() {
     let gpu = gpu().await;
-    gpu.warm(|rec| launch(rec, 9, 1700, ONE_ARRAY)).unwrap();
+    gpu.warm(|rec| launch(rec, 9, 1800, ONE_ARRAY)).unwrap();
     let compiled = gpu.stats().kernels_compiled;
     assert!(compiled > 0);
-    for nx in [1700, 1701, 1690] {
+    for nx in [1800, 1801, 1790] {
         let used = run(&gpu, |rec| launch(rec, 9, nx, ONE_ARRAY).map(|()| rec.plans()[0].1.clone())).await;
         assert_eq!(used, planned(&gpu, 9, nx, ONE_ARRAY));
         submit(&gpu, |rec| launch(rec, 9, nx, ONE_ARRAY));
