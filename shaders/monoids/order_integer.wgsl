@@ -5,5 +5,5 @@ fn worst() -> Item {
 }
 
 fn is_nan(value: Item) -> Mask {
-    return Mask();
+    return Mask(false);
 }

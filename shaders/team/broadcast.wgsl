@@ -1,10 +1,12 @@
 // `team_broadcast`, for one type.
 
 fn from_lane(value: Acc, source_lane: u32) -> Acc {
-    var words = to_words(value);
+    let sent = to_words(value);
+    // Not the same variable, which a browser would go on taking for non-uniform.
+    var words: array<u32, WORDS>;
     for (var w = 0u; w < WORDS; w++) { // unrolled
         if lane() == min(source_lane, LANES - 1u) {
-            post(words[w]);
+            post(sent[w]);
         }
         words[w] = broadcast();
     }

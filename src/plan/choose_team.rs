@@ -1,12 +1,12 @@
 //! The choice of a team's lanes, and of where its arrays live.
 
-use super::buckets::{self, GRANULE, Need, total_bytes};
+use super::buckets::{self, Chunked, GRANULE, Need, total_bytes};
 use super::team::{ArrayJob, Exchange, Extent, Memory, SharedArray, TeamJob, TeamPlan};
 use super::{Capabilities, Force, Plan, Ranking, Step, Work, tuning};
 use crate::error::{Error, Result, check_limit};
 
 /// Room in a binding for the head of the scratch.
-const HEAD_BYTES: u64 = 1024;
+const HEAD_BYTES: u64 = 4096;
 /// The most storage for one team. WGSL's types end at 2 GiB.
 const MAX_TEAM_BYTES: u64 = 1 << 30;
 /// One row of a dispatch holds this many on every device.
@@ -146,13 +146,10 @@ impl Launch<'_> {
         };
 
         let storage_room = self.device.binding_bytes.saturating_sub(HEAD_BYTES).min(MAX_TEAM_BYTES);
-        // Each array may start at a multiple of 32 bytes, if it holds `vec4<f64>`.
-        let padding = GRANULE * (group(Memory::Storage, false).len() as u64 + 1);
-        let moved = group(Memory::Storage, false);
+        let Chunked { needs: moved, chunks, bytes: team_bytes } =
+            buckets::for_storage(&group(Memory::Storage, false), storage_room);
         let advice = "Make them smaller, or create the device with a larger max_storage_buffer_binding_size";
-        check_limit("bytes for one team's arrays", total_bytes(&moved), storage_room.saturating_sub(padding), advice)?;
-        let moved = buckets::for_storage(&moved, storage_room - padding);
-        let team_bytes = if moved.is_empty() { 0 } else { total_bytes(&moved) + padding };
+        check_limit("bytes for one team's arrays", team_bytes, storage_room, advice)?;
         let in_flight = (tuning::TEAM_STORAGE_BYTES.min(storage_room).checked_div(team_bytes))
             .map_or(MAX_TEAMS, |fitting| fitting.clamp(1, tuning::TEAMS_WITH_STORAGE.into()) as u32);
         let teams = self.tasks.min(in_flight).min(self.force.max_chunks.unwrap_or(MAX_TEAMS)).max(1);
@@ -172,6 +169,12 @@ impl Launch<'_> {
             let (len, reserved) = (need.len as u32, rounded.unwrap_or(*need).len.max(1) as u32);
             SharedArray { name: array.name.clone(), len, reserved, element_bytes: array.element_bytes, memory }
         });
-        Ok(TeamPlan { arrays: arrays.collect(), teams, workgroup_bytes, storage_bytes: team_bytes * u64::from(teams) })
+        Ok(TeamPlan {
+            arrays: arrays.collect(),
+            teams,
+            workgroup_bytes,
+            storage_bytes: team_bytes * u64::from(teams),
+            chunks: chunks as u32,
+        })
     }
 }

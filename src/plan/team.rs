@@ -91,6 +91,8 @@ pub struct TeamPlan {
     pub workgroup_bytes: u32,
     /// The bytes of storage for all teams together.
     pub storage_bytes: u64,
+    /// The parts that each team's storage is cut into.
+    pub(crate) chunks: u32,
 }
 
 impl TeamPlan {

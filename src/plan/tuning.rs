@@ -65,7 +65,5 @@ pub(super) const BUSY_LANES_WITH_ARRAYS: u32 = 512;
 pub(super) const TEAMS_WITH_STORAGE: u32 = 4 * MULTIPROCESSORS;
 pub(super) const TEAM_STORAGE_BYTES: u64 = 240 << 20;
 /// The buckets for a team's workgroup memory. Most are 48 KiB over a number of resident teams, in whole 128 bytes.
-pub(super) const WORKGROUP_TOTALS: [u64; 22] = [
-    512, 1536, 2048, 2432, 3072, 3456, 4096, 4352, 4864, 5376, 6144, 6912, 8192, 9728, 12288, 13952, 16384, 19584,
-    24576, 32768, 49152, 65536,
-];
+pub(super) const WORKGROUP_TOTALS: [u64; 18] =
+    [1536, 2048, 2432, 3072, 3456, 4096, 4352, 4864, 5376, 6144, 6912, 8192, 9728, 12288, 16384, 24576, 32768, 49152];

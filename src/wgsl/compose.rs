@@ -61,6 +61,7 @@ fn constants(kernel: &Kernel, plan: &Plan, target: Target) -> Vec<(&'static str,
         ("LOOPS_ARE_CAPPED", target.caps_loops.into()),
         ("TICKETS", plan.tickets.into()),
         ("WINDOW_VALUES", plan.window),
+        ("CHUNKS", plan.team.as_ref().map_or(0, |team| team.chunks)),
         ("MOVED_ARRAYS", plan.arrays().iter().filter(|array| array.memory == Memory::Storage).count() as u32),
     ]
 }

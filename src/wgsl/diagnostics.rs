@@ -72,7 +72,10 @@ impl Joined {
     pub fn error(&self, message: &str, mut remarks: Vec<Remark>, mut notes: Vec<String>) -> Error {
         let unprefixed = |text: &str| text.replace(PREFIX, "");
         // naga also points at the whole function, which helps only where there is nothing better.
-        let is_users = |(range, _): &Remark| self.is_users(range.start) || self.is_users(range.end.saturating_sub(1));
+        let is_users = |(range, _): &Remark| {
+            let is_function = !self.is_users(range.start) && self.text[range.start..].starts_with("fn ");
+            !is_function && self.excerpts.iter().any(|placed| within(range, placed, 0).is_some())
+        };
         if remarks.iter().any(is_users) {
             remarks.retain(is_users);
         }

@@ -5,6 +5,7 @@ mod compose;
 mod diagnostics;
 mod explain;
 mod files;
+mod indexing;
 mod interface;
 mod kernel;
 mod loops;

@@ -1,31 +1,22 @@
 //! Turns what a snippet may say beyond plain WGSL into plain WGSL, and keeps track of whose text is whose.
 //!
-//! Uniforms get bare names here, and arrays of run-time shape their indices. `team/syntax.rs` has the rest.
+//! Uniforms get bare names here. `indexing.rs` and `team/syntax.rs` have the rest.
 
 use std::ops::Range;
 
 use super::diagnostics::mistake;
+use super::indexing::Indexable;
 use super::snippet::Snippet;
-use super::source::PREFIX;
 use super::team::TeamSyntax;
-use super::tokens::{Token, first_block, group, tokens};
+use super::tokens::{Token, first_block, tokens};
 use crate::error::{Error, Result};
 
 /// A stretch of rewritten text.
+#[derive(Clone)]
 pub(super) enum Stretch {
     Library(String),
     /// A range of the snippet.
     User(Range<usize>),
-}
-
-/// An array that snippets index by name, and whose place and shape they need not know.
-pub(super) struct Indexable {
-    pub name: String,
-    pub dimensions: usize,
-    /// What goes before the name to reach the array.
-    pub path: String,
-    /// The function from the indices to the position in the array.
-    pub slot: String,
 }
 
 /// What one kernel's snippets may say.
@@ -62,7 +53,7 @@ pub(super) struct Rewriter<'a> {
 
 impl Rewriter<'_> {
     pub fn write(&mut self, text: impl Into<String>) {
-        self.stretches.push(Stretch::Library(text.into()));
+        self.stretches.extend(Some(text.into()).filter(|text| !text.is_empty()).map(Stretch::Library));
     }
 
     pub fn copy(&mut self, token: Token) {
@@ -94,11 +85,11 @@ impl Rewriter<'_> {
     }
 
     /// Writes library text in which `#0`, `#1` and so on stand for `holes`.
-    pub fn fill(&mut self, template: &str, mut holes: Vec<Vec<Stretch>>) {
+    pub fn fill(&mut self, template: &str, holes: &[Vec<Stretch>]) {
         let mut pieces = template.split('#');
         self.write(pieces.next().unwrap_or_default());
         for piece in pieces {
-            self.stretches.append(&mut holes[usize::from(piece.as_bytes()[0] - b'0')]);
+            self.stretches.extend_from_slice(&holes[usize::from(piece.as_bytes()[0] - b'0')]);
             self.write(&piece[1..]);
         }
     }
@@ -136,29 +127,5 @@ impl Rewriter<'_> {
             copies => self.wrap(format!("{{ {copies}"), body, "}")?,
         }
         Ok(block.end)
-    }
-
-    fn element(&mut self, array: usize, rest: &[Token]) -> Result<usize> {
-        let Indexable { name, dimensions, path, slot } = &self.dialect.arrays[array];
-        let (mut indices, mut taken) = (Vec::new(), 1);
-        for _ in 0..*dimensions {
-            let Some(index) = group(&rest[taken..], "[") else {
-                let form = format!("{name}{}", ["[j]", "[row][column]"][dimensions - 1]);
-                let message =
-                    format!("the array `{name}` is used an element at a time, and nothing else can have its name");
-                return Err(self.mistake(rest[0], &message, &format!("write `{form}`")));
-            };
-            indices.push(index);
-            taken += index.len() + 2;
-        }
-        let (path, slot) = (path.clone(), slot.clone());
-        self.write(path);
-        self.verbatim(&rest[..2]);
-        self.write(format!("{PREFIX}{slot}("));
-        // `| 0` takes signed and unsigned indices, and keeps the cast from taking a float.
-        indices.into_iter().try_for_each(|index| self.wrap("u32((", index, ") | 0),"))?;
-        self.write(")");
-        self.copy(rest[taken - 1]);
-        Ok(taken)
     }
 }

@@ -183,16 +183,17 @@ impl Source {
 
     pub fn join(self) -> Result<Joined> {
         let library = library_text(&self.pieces);
-        let arrays = self.dialect.arrays.iter().filter(|array| !array.path.is_empty()).map(|array| &array.name);
-        let mut user_names: Vec<&str> =
-            self.helper_names.iter().chain(&self.dialect.uniforms).chain(arrays).map(String::as_str).collect();
-        let mut own_names = HashSet::new();
-        for name in declared_names(&library) {
+        let mut user_names: Vec<&str> = self.helper_names.iter().chain(&self.dialect.uniforms).map(String::as_str).collect();
+        let (declared, mut own_names) = (declared_names(&library), HashSet::new());
+        for name in &declared {
             match name.text.strip_prefix('$') {
                 Some(name) => user_names.push(name),
                 None => drop(own_names.insert(name.text)),
             }
         }
+        // Some arrays are no variables, and their names are taken all the same.
+        let is_declared = |name: &str| declared.iter().any(|declared| declared.text.strip_prefix('$') == Some(name));
+        user_names.extend(self.dialect.arrays.iter().map(|array| &*array.name).filter(|name| !is_declared(name)));
         names::check_module_scope(&user_names, &library)?;
 
         let mut joined = Joined { text: String::new(), excerpts: Vec::new() };
@@ -216,8 +217,9 @@ impl Source {
 }
 
 fn library_text(pieces: &[Piece]) -> String {
-    let text = |piece| if let &Piece::Library(ref text) = piece { Some([text, "\n"]) } else { None };
-    pieces.iter().filter_map(text).flatten().collect()
+    let texts =
+        pieces.iter().filter_map(|piece| if let Piece::Library(text) = piece { Some([text, "\n"]) } else { None });
+    texts.flatten().collect()
 }
 
 /// naga's limit for braces.

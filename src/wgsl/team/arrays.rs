@@ -1,8 +1,8 @@
 //! The declarations and accessors of a team's shared arrays, in workgroup memory or in storage.
 
 use crate::plan::{Memory, SharedArray};
+use crate::wgsl::indexing::{Indexable, Reach};
 use crate::wgsl::kernel::{Shared, Team};
-use crate::wgsl::rewrite::Indexable;
 use crate::wgsl::source::PREFIX;
 
 /// The member of the uniforms that holds an array's rows and columns.
@@ -10,16 +10,20 @@ pub(in crate::wgsl) fn shape_member(number: usize) -> String {
     format!("{PREFIX}shape_{number}")
 }
 
-fn path(planned: &SharedArray) -> &'static str {
-    if planned.memory == Memory::Storage { "scratch.teams[team]." } else { "" }
+/// The element at `position`. `name` is the array's.
+fn element(number: usize, planned: &SharedArray, name: &str, position: &str) -> String {
+    match planned.memory {
+        Memory::Workgroup => format!("{name}[{position}]"),
+        Memory::Storage => format!("scratch.chunks[chunk_of({position}, PART_LEN_{number})].{name}[place_in_chunk]"),
+    }
 }
 
 pub(in crate::wgsl) fn indexables(team: &Team, planned: &[SharedArray]) -> Vec<Indexable> {
     let indexable = |(number, (array, planned)): (usize, (&Shared, _))| Indexable {
         name: array.name.to_string(),
         dimensions: array.dimensions,
-        path: path(planned).into(),
         slot: format!("slot_{number}"),
+        reach: Reach::Place(element(number, planned, &format!("${}", array.name), "#0")),
     };
     team.arrays.iter().zip(planned).enumerate().map(indexable).collect()
 }
@@ -40,14 +44,9 @@ fn accessors(number: usize, array: &Shared, planned: &SharedArray) -> String {
         let inside = format!("(wr_row < {rows}) & (wr_column < {columns})");
         ("wr_row: u32, wr_column: u32", "wr_row, wr_column", format!("wr_row * {columns} + wr_column"), inside)
     };
-    // wgpu keeps an index inside a workgroup array, but only inside the whole of a storage buffer.
-    let slot = match planned.memory {
-        Memory::Workgroup => position,
-        Memory::Storage => format!("min({position}, {}u)", planned.reserved - 1),
-    };
-    text += &format!("fn slot_{number}({parameters}) -> u32 {{ return {slot}; }}\n");
+    text += &format!("fn slot_{number}({parameters}) -> u32 {{ return {position}; }}\n");
     if !array.is_atomic {
-        let element = format!("{}${name}[slot_{number}({indices})]", path(planned));
+        let element = element(number, planned, &format!("${name}"), &format!("slot_{number}({indices})"));
         text += &format!(
             "fn ${name}_at({parameters}) -> {ty:#} {{ if {inside} {{ return {element}; }} return {ty:#}(); }}
 fn ${name}_set({parameters}, wr_value: {ty:#}) {{ if {inside} {{ {element} = wr_value; }} }}\n"
@@ -61,23 +60,26 @@ pub(in crate::wgsl) fn declare_arrays(team: &Team, planned: &[SharedArray]) -> S
     let (mut text, mut moved, mut clears) = (String::new(), String::new(), String::new());
     for (number, (array, planned)) in team.arrays.iter().zip(planned).enumerate() {
         let Shared { name, ty, .. } = array;
-        let element = format!("{}${name}[wr_index]", path(planned));
+        let element = element(number, planned, &format!("${name}"), "wr_index");
         let (stored, clear) = match array.is_atomic {
             true => (format!("atomic<{ty}>"), format!("atomicStore(&{element}, 0)")),
             false => (format!("{ty:#}"), format!("{element} = {ty:#}()")),
         };
         match planned.memory {
             Memory::Workgroup => text += &format!("var<workgroup> ${name}: array<{stored}, SHARED_LEN_{number}>;\n"),
-            Memory::Storage => moved += &format!("${name}: array<{stored}, {}>, ", planned.reserved),
+            Memory::Storage => {
+                text += &format!("const PART_LEN_{number} = {}u / CHUNKS;\n", planned.reserved);
+                moved += &format!("${name}: array<{stored}, PART_LEN_{number}>, ");
+            }
         }
         text += &accessors(number, array, planned);
         clears += &format!("for (var wr_index = lane(); wr_index < ${name}_len(); wr_index += LANES) {{ {clear}; }}\n");
     }
-    let teams = if moved.is_empty() { "" } else { "teams: array<MovedArrays>" };
+    let chunks = if moved.is_empty() { "" } else { "chunks: array<Chunk>" };
     if !moved.is_empty() {
-        text += &format!("struct MovedArrays {{ {moved}}}\n");
+        text += &format!("struct Chunk {{ {moved}}}\n");
     }
     text + &format!(
-        "struct Scratch {{ head: array<atomic<u32>, HEAD_WORDS>, {teams} }}\nfn clear_shared() {{\n{clears}}}"
+        "struct Scratch {{ head: array<atomic<u32>, HEAD_WORDS>, {chunks} }}\nfn clear_shared() {{\n{clears}}}"
     )
 }

@@ -177,7 +177,7 @@ impl Rewriter<'_> {
             holes.push(self.aside(argument)?);
         }
         holes.push(vec![Stretch::Library("0u".into())]);
-        self.fill(&template, holes);
+        self.fill(&template, &holes);
         Ok(())
     }
 }

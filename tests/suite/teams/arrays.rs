@@ -43,7 +43,7 @@ async fn arrays_of_several_types_start_at_zero_and_keep_apart() {
 }
 
 const REVERSED_SUM: Snippet = wgsl!(
-    "team_for (j in 0..u_len()) { u[j] = j + x; }
+    "team_for (j in 0..u_len()) { u[j] = j; u[u[j]] += x; }
     var sum = 0u;
     team_for (j in 0..u_len()) { sum += (j + 1u) * u[u_len() - 1u - j]; }
     team_sum(sum) + u_at(u_len()) + u_at(~0u)"
@@ -58,6 +58,16 @@ async fn the_body_sees_the_exact_length_from_zero_to_past_the_limit() {
         let sum = |x| (0..len).fold(0u32, |sum, j| sum.wrapping_add((j + 1).wrapping_mul(len - 1 - j + x)));
         assert_eq!(found, [0, 1, 2].map(sum), "{len}");
     }
+}
+
+#[gpu_test]
+async fn elements_of_very_long_arrays_mix_in_one_statement() {
+    let body =
+        wgsl!("team_single { u[5] = 7u; u[2999999] = 40000u; v[u[2999999]] = u[5]; v[1] += v[40000] + u[5]; } v[1]");
+    let job = |rec: &mut Recorder| {
+        rec.teams(2).lanes(128).shared::<u32>("u", 3_000_000).shared::<u32>("v", 50_000).map::<u32>(body)
+    };
+    assert_eq!(compute(&gpu().await, job).await, [14; 2]);
 }
 
 #[gpu_test]

@@ -40,6 +40,7 @@ async fn a_sweep_of_sizes_needs_few_pipelines() {
                     plan.arrays().iter().map(|array| (array.memory, array.reserved)).collect::<Vec<_>>(),
                 ));
             }
+            println!("shape {number}, {tasks} tasks: {} pipelines", pipelines.len());
             assert!(pipelines.len() <= 48, "shape {number}, {tasks} tasks: {}", pipelines.len());
         }
     }
