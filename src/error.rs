@@ -100,6 +100,35 @@ pub enum Error {
     )]
     OutputFull { stage: Stage, needed: usize, capacity: usize },
 
+    /// An arena that could not meet all of a call's requests. What it held before is intact.
+    #[error(
+        "{stage} needs an arena of {needed} elements and has one of {capacity}. Create a larger one, or use `Gpu::run`, which grows it. `reset` or `rewind` makes this one usable again"
+    )]
+    ArenaFull { stage: Stage, needed: usize, capacity: usize },
+
+    /// Scratch arrays too large for the storage that they take turns in. No item has run.
+    #[error(
+        "{stage} needs {needed_bytes} bytes of scratch for its largest items and has {bytes}. Ask for that with `scratch_bytes`, or use `Gpu::run`, which grows it"
+    )]
+    ScratchFull { stage: Stage, needed_bytes: u64, bytes: u64 },
+
+    /// A write to an arena that was dropped, as it lay outside the room that the call allocates from.
+    #[error(
+        "{stage} wrote to an arena outside what it allocated. To change earlier allocations, bind the arena with `output` in a call of its own"
+    )]
+    StrayWrite { stage: Stage },
+
+    /// Offsets that decrease, or a row that lies outside the values. If there are several, it is one of them.
+    #[error(
+        "row {row} ends before it starts, or past the last value{}. Check its offsets",
+        stage.map(|stage| format!(", as {stage} found")).unwrap_or_default()
+    )]
+    BadRow { stage: Option<Stage>, row: usize },
+
+    /// Things that cannot go together in one operation.
+    #[error("{stage} cannot {what}")]
+    Unsupported { stage: Stage, what: &'static str },
+
     /// More outputs than a 32-bit length can count.
     #[error("{stage} yields 2^32 - 1 values or more, which a u32 cannot count. Split its input")]
     TotalPastU32 { stage: Stage },
@@ -110,7 +139,7 @@ pub enum Error {
 
     /// User code that gave two answers for one item.
     #[error(
-        "{stage} ran its WGSL twice for an item and got different numbers of outputs. Make the code depend only on `x`, `i`, inputs and uniforms"
+        "{stage} ran its WGSL twice for an item and got different numbers of outputs, or different sizes. Make the code depend only on `x`, `i`, inputs and uniforms"
     )]
     RunsDisagree { stage: Stage },
 

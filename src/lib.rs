@@ -2,6 +2,7 @@
 // wgpu's types are shared between threads natively, and not on the web.
 #![cfg_attr(target_family = "wasm", allow(clippy::arc_with_non_send_sync))]
 
+mod arena;
 mod element;
 mod error;
 mod exec;
@@ -10,6 +11,7 @@ mod monoid;
 mod ops;
 mod own_shader;
 pub mod plan;
+mod ragged;
 mod readback;
 mod recorder;
 mod rehearse;
@@ -18,13 +20,15 @@ pub mod tune;
 mod vec;
 mod wgsl;
 
+pub use arena::{Arena, Mark};
 pub use element::{Element, Indexed, Number, Numeric, layout};
 pub use error::{Error, Result, Stage};
 pub use gpu::{Gpu, ShaderText, Stats};
 pub use monoid::Monoid;
-pub use ops::{Atomic, ByTeam, ByThread, Each, SharedElement, Teams};
+pub use ops::{Atomic, Bindable, ByTeam, ByThread, Each, SharedElement, Size, Teams};
 pub use own_shader::OwnShader;
 pub use plan::Lanes;
+pub use ragged::{Matrices, Ragged, Rows};
 pub use readback::Readback;
 pub use recorder::Recorder;
 pub use vec::GpuVec;

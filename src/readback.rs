@@ -29,8 +29,12 @@ impl<T: Element> Readback<T> {
         self.download.values(1, self.len()?).map(Some)
     }
 
+    pub(crate) fn header(&self) -> Result<Header> {
+        Ok(self.download.values(0, 1)?[0])
+    }
+
     fn len(&self) -> Result<usize> {
-        let header = self.download.values::<Header>(0, 1)?[0];
+        let header = self.header()?;
         check_header(&header)?;
         let is_about_this_buffer = header.available == self.capacity && header.len <= self.capacity;
         is_about_this_buffer.then_some(header.len as usize).ok_or(Error::Replaced)
@@ -67,7 +71,7 @@ impl Gpu {
         self.fetch(vector, usize::MAX)
     }
 
-    async fn read_to_end<T: Element>(&self, vector: &GpuVec<T>, wait: Wait) -> Result<Vec<T>> {
+    pub(crate) async fn read_to_end<T: Element>(&self, vector: &GpuVec<T>, wait: Wait) -> Result<Vec<T>> {
         let mut count = FIRST_FETCH_BYTES / size_of::<T>();
         loop {
             let readback = self.fetched(vector, count, wait).await?;
@@ -79,7 +83,12 @@ impl Gpu {
         }
     }
 
-    async fn fetched<T: Element>(&self, vector: &GpuVec<T>, count: usize, wait: Wait) -> Result<Readback<T>> {
+    pub(crate) async fn fetched<T: Element>(
+        &self,
+        vector: &GpuVec<T>,
+        count: usize,
+        wait: Wait,
+    ) -> Result<Readback<T>> {
         let mut readback = self.fetch(vector, count)?;
         readback.download.arrival(wait).await?;
         Ok(readback)

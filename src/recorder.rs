@@ -1,7 +1,9 @@
 //! Recording operations into a command encoder.
 
+use std::sync::Arc;
+
 use crate::error::{Result, Stage};
-use crate::exec::{Call, Encoder};
+use crate::exec::{Call, Copies, Encoder};
 use crate::gpu::Gpu;
 use crate::plan::Plan;
 
@@ -13,9 +15,16 @@ pub struct Recorder<'a> {
     pub(crate) gpu: &'a Gpu,
     /// Without one, calls are only planned.
     pub(crate) encoder: Option<Encoder<'a>>,
-    /// Unless they are for the caller's encoder, the calls so far with their serials.
-    pub(crate) journal: Option<Vec<(Call, u32)>>,
+    /// Unless they are for the caller's encoder, the calls so far.
+    pub(crate) journal: Option<Journal>,
     pub(crate) plans: Vec<(Stage, Plan)>,
+}
+
+#[derive(Default)]
+pub(crate) struct Journal {
+    /// Each with its serial, and those of the copies that back it up.
+    pub calls: Vec<(Arc<Call>, Vec<u32>)>,
+    pub copies: Copies,
 }
 
 impl Gpu {
@@ -39,7 +48,7 @@ impl Gpu {
 impl<'a> Recorder<'a> {
     pub(crate) fn new(gpu: &'a Gpu, commands: &'a mut wgpu::CommandEncoder, watched: bool) -> Self {
         let encoder = Some(Encoder::new(&gpu.context, commands, watched));
-        Self { gpu, encoder, journal: watched.then(Vec::new), plans: Vec::new() }
+        Self { gpu, encoder, journal: watched.then(Journal::default), plans: Vec::new() }
     }
 
     /// Each operation recorded so far, with the plan chosen for it.
@@ -47,14 +56,20 @@ impl<'a> Recorder<'a> {
         &self.plans
     }
 
-    pub(crate) fn push(&mut self, call: Call) -> Result<()> {
-        let (plan, serial) = match &mut self.encoder {
-            Some(encoder) => encoder.encode(&call, &self.gpu.force)?,
-            None => (call.plan(&self.gpu.context, &self.gpu.force)?.0, 0),
+    pub(crate) fn push(&mut self, call: Arc<Call>) -> Result<()> {
+        let mut serials = Vec::new();
+        let mut record = |step: &Call| match &mut self.encoder {
+            Some(encoder) => encoder.encode(step, &self.gpu.force).map(|(plan, serial)| {
+                serials.extend(self.journal.is_some().then_some(serial));
+                plan
+            }),
+            None => step.plan(&self.gpu.context, &self.gpu.force).map(|(plan, _)| plan),
         };
+        call.backups.iter().try_for_each(|backup| record(&backup.save).map(drop))?;
+        let plan = record(&call)?;
         self.plans.push((call.stage, plan));
         if let Some(journal) = &mut self.journal {
-            journal.push((call, serial));
+            journal.calls.push((call, serials));
         }
         Ok(())
     }

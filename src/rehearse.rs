@@ -22,22 +22,19 @@ impl Gpu {
     /// Compiles the kernels that `work` needs, for both `run` and `record`, so that its first call does not wait
     /// for the driver. Nothing is run.
     pub fn warm<R>(&self, work: impl FnOnce(&mut Recorder<'_>) -> Result<R>) -> Result<()> {
-        let (context, Recorder { journal, plans, .. }) = (&self.context, self.rehearse(work)?);
-        for ((call, _), (_, plan)) in journal.iter().flatten().zip(&plans) {
-            for watched in [true, false] {
-                context.pipelines.get(
-                    context,
-                    call.stage.operation,
-                    &call.kernel,
-                    &call.variant(context, plan, watched),
-                )?;
+        let context = &self.context;
+        for (call, _) in self.rehearse(work)?.journal.unwrap_or_default().calls {
+            let saves = call.backups.iter().map(|backup| (&backup.save, true));
+            for (call, watched) in saves.chain([(&*call, true), (&*call, false)]) {
+                let variant = call.variant(context, &call.plan(context, &self.force)?.0, watched);
+                context.pipelines.get(context, call.stage.operation, &call.kernel, &variant)?;
             }
         }
         context.pipelines.settle(context).map(drop)
     }
 
     fn rehearse<R>(&self, work: impl FnOnce(&mut Recorder<'_>) -> Result<R>) -> Result<Recorder<'_>> {
-        let mut recorder = Recorder { gpu: self, encoder: None, journal: Some(Vec::new()), plans: Vec::new() };
+        let mut recorder = Recorder { gpu: self, encoder: None, journal: Some(Default::default()), plans: Vec::new() };
         work(&mut recorder)?;
         Ok(recorder)
     }

@@ -1,16 +1,19 @@
 //! Record, submit and wait in one call, growing outputs that turn out too small.
 
+use std::sync::Arc;
+
 use crate::error::{Error, Result};
 use crate::exec::{Call, Download, Wait, check_header};
 use crate::gpu::Gpu;
+use crate::plan::check_arena_bytes;
 use crate::recorder::Recorder;
 use crate::wgsl::records::Gate;
 
 impl Gpu {
     /// Records what `work` asks for, runs it, and waits until it is done.
     ///
-    /// The GPU stops at the first operation that fails. If that one only lacked room, its output grows
-    /// and the work goes on from there, so nothing that has run is run again. Any other failure is returned.
+    /// The GPU stops at the first operation that fails. If that one only lacked room, its output, arena or
+    /// scratch grows and the work goes on from there, so that nothing is applied twice. Any other failure is returned.
     ///
     /// ```
     /// # use wgpu_ragged::{Gpu, wgsl};
@@ -34,12 +37,14 @@ impl Gpu {
         loop {
             attempt.gate.arrival(wait).await?;
             let gate = attempt.gate.values::<Gate>(0, 1)?[0];
-            let Some(failed) = attempt.calls.iter().position(|(_, serial)| *serial == gate.closed_by) else {
+            let Some(failed) = attempt.calls.iter().position(|(_, serials)| serials.contains(&gate.closed_by)) else {
                 return Ok(result);
             };
-            self.recover(&attempt.calls[failed].0, &gate)?;
-            let mut remaining = attempt.calls.into_iter().skip(failed);
-            ((), attempt) = self.submit_watched(|recorder| remaining.try_for_each(|(call, _)| recorder.push(call)))?;
+            let call = attempt.calls[failed].0.clone();
+            self.recover(&call, &gate)?;
+            let restores = call.backups.iter().map(|backup| backup.restore.clone());
+            let mut remaining = restores.chain(attempt.calls.into_iter().skip(failed).map(|(call, _)| call));
+            ((), attempt) = self.submit_watched(|recorder| remaining.try_for_each(|call| recorder.push(call)))?;
         }
     }
 
@@ -49,30 +54,46 @@ impl Gpu {
         let result = work(&mut recorder)?;
         let gate = Download::buffer(&self.context, size_of::<Gate>() as u64)?;
         recorder.encoder.iter_mut().try_for_each(|encoder| encoder.take_gate(&gate))?;
-        let calls = recorder.journal.take().unwrap_or_default();
+        let calls = recorder.journal.take().unwrap_or_default().calls;
         drop(recorder);
         Ok((result, Attempt { calls, gate: Download::submit(&self.context, commands, vec![gate])? }))
     }
 
-    /// Grows the output that `call` found too small, or returns the failure if that would not help.
+    /// Grows what `call` found too small, or returns the failure if that would not help.
     fn recover(&self, call: &Call, gate: &Gate) -> Result<()> {
+        let context = &self.context;
         let failure = check_header(&gate.failure).err();
+        let failure = failure.unwrap_or_else(|| Error::device("running", "it stopped without a cause"));
         let is_own = gate.failure.serial == gate.closed_by;
-        let output = call.outputs.get(gate.slot as usize).filter(|output| is_own && output.storage.growable);
-        let (Some(Error::OutputFull { needed, .. }), Some(output)) = (&failure, output) else {
-            return Err(failure.unwrap_or_else(|| Error::device("running", "it stopped without a cause")));
-        };
+        let output =
+            call.outputs.get(gate.slot as usize).map(|output| &*output.storage).filter(|output| output.growable);
         // Some slack, so that the next call with a little more output is not run twice as well.
-        let (needed, most) = (*needed as u64, self.context.max_elements(output.storage.element_bytes));
-        output.storage.make_room(&self.context, (needed + needed / 8).min(most.into()).max(needed))?;
-        let site = (call.stage_number, call.items.capacity());
-        self.context.grown_capacities.lock().put(site, output.storage.capacity());
+        let with_slack = |needed: usize, element_bytes, at_least: u64| {
+            let needed = needed as u64;
+            (needed + needed / 8).max(at_least).min(context.max_elements(element_bytes).into()).max(needed)
+        };
+        match (&failure, output, call.arenas().nth(gate.failure.detail as usize)) {
+            _ if !is_own => return Err(failure),
+            (&Error::OutputFull { needed, .. }, Some(output), _) => {
+                output.make_room(context, with_slack(needed, output.element_bytes, 0))?;
+                context.grown_capacities.lock().put((call.stage_number, call.items.capacity()), output.capacity());
+            }
+            // Doubling, as an arena fills over many calls, and a thread that is refused may stop asking.
+            (&Error::ArenaFull { needed, capacity, .. }, _, Some(arena)) => {
+                arena.grow(context, with_slack(needed, arena.element_bytes, 2 * capacity as u64))?;
+            }
+            (&Error::ScratchFull { needed_bytes, .. }, ..) => {
+                let most = check_arena_bytes(&context.capabilities, needed_bytes)?;
+                context.grown_scratch.lock().put(call.stage_number, most.min(2 * needed_bytes));
+            }
+            _ => return Err(failure),
+        }
         Ok(())
     }
 }
 
 /// Submitted calls, and the gate that will tell whether they all ran.
 struct Attempt {
-    calls: Vec<(Call, u32)>,
+    calls: Vec<(Arc<Call>, Vec<u32>)>,
     gate: Download,
 }

@@ -2,6 +2,7 @@
 //!
 //! `cargo bench -- scan 2^20` runs the cases whose names contain either word.
 
+mod arena;
 #[path = "../common/mod.rs"]
 mod common;
 mod flat;
@@ -14,5 +15,6 @@ fn main() -> Result<()> {
     let gpu = pollster::block_on(Gpu::open(|device| device.required_features |= wgpu::Features::TIMESTAMP_QUERY))?;
     println!("# {gpu}");
     flat::run(&gpu)?;
-    teams::run(&gpu)
+    teams::run(&gpu)?;
+    arena::run(&gpu)
 }

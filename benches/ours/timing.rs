@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use wgpu_ragged::{Gpu, Recorder, Result};
 
-use crate::common::{gpu_microseconds, median_microseconds};
+use crate::common::{gpu_microseconds, median_microseconds, report};
 
 /// The GPU's time for one recorded call.
 pub fn recorded(gpu: &Gpu, call: impl Fn(&mut Recorder) -> Result<()>) -> f64 {
@@ -52,4 +52,17 @@ pub fn plain(gpu: &Gpu, module: &wgpu::ShaderModule, buffers: &[wgpu::Buffer], w
         pass.set_bind_group(0, &group, &[]);
         (0..calls).for_each(|_| pass.dispatch_workgroups(workgroups.div_ceil(rows), rows, 1));
     })
+}
+
+/// Prints the plan of the last operation in `call`, and reports the call both recorded and run.
+pub fn report_ours(
+    gpu: &Gpu,
+    case: &str,
+    call: impl Fn(&mut Recorder) -> Result<()>,
+    is_right: impl Fn() -> Result<bool>,
+) -> Result<()> {
+    println!("# {case}: {}", gpu.plan(&call)?.last().expect("there is an operation").1);
+    report(case, "ours", recorded(gpu, &call), is_right()?);
+    report(case, "ours-run", whole_run(gpu, &call), is_right()?);
+    Ok(())
 }

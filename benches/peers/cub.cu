@@ -9,10 +9,6 @@ struct IsOdd {
     __host__ __device__ bool operator()(uint32_t x) const { return x & 1; }
 };
 
-struct OutputCount {
-    __host__ __device__ uint32_t operator()(uint32_t x) const { return (x & 3) == 0 ? (x >> 2) % 6 : 0; }
-};
-
 __global__ void fill(const uint32_t *input, const uint32_t *offsets, uint32_t *output, int len) {
     int index = blockIdx.x * blockDim.x + threadIdx.x;
     if (index >= len) return;
@@ -69,9 +65,7 @@ static void filter(const std::string &name, const Words &words) {
 
 // The counts are computed inside the scan, so they are never stored.
 static void emit(const std::string &name, const Words &words) {
-    Words expected;
-    for (uint32_t x : words)
-        for (uint32_t j = 0; j < OutputCount()(x); j++) expected.push_back(x + j);
+    Words expected = few_values(words);
     int len = words.size();
     DeviceArray<uint32_t> input(words), offsets(len), output(expected.size());
     auto counts = thrust::make_transform_iterator(input.data, OutputCount());

@@ -41,6 +41,17 @@ inline Words random_words(size_t len) {
     return words;
 }
 
+struct OutputCount {
+    __host__ __device__ uint32_t operator()(uint32_t x) const { return (x & 3) == 0 ? (x >> 2) % 6 : 0; }
+};
+
+inline Words few_values(const Words &words) {
+    Words values;
+    for (uint32_t x : words)
+        for (uint32_t j = 0; j < OutputCount()(x); j++) values.push_back(x + j);
+    return values;
+}
+
 template <typename T> struct DeviceArray {
     T *data;
     explicit DeviceArray(size_t len) { check(cudaMalloc(&data, std::max<size_t>(len, 1) * sizeof(T))); }
@@ -80,11 +91,13 @@ inline double median_microseconds(const std::function<void()> &batch) {
 }
 
 inline double launch_microseconds(const std::function<void()> &call) {
-    int calls = 8;
+    int calls = 1;
     auto launches = [&] {
         for (int made = 0; made < calls; made++) call();
     };
+    // The first call loads the kernel. Only a short one is timed again, eight in a row.
     batch_microseconds(launches);
+    if (batch_microseconds(launches) < 20e3) calls = 8;
     calls = std::clamp(int(20e3 * calls / batch_microseconds(launches)), 1, 2000);
 
     cudaGraph_t graph;

@@ -1,4 +1,5 @@
-//! The command line that all examples share.
+//! What the examples share: the command line, and the plainest parts of reading and reporting.
+#![allow(dead_code, reason = "each example uses a part")]
 
 use std::process::ExitCode;
 
@@ -16,4 +17,26 @@ pub fn main<Arguments: clap::Parser>(example: fn(Arguments) -> anyhow::Result<()
     };
     eprintln!("{message}");
     ExitCode::FAILURE
+}
+
+/// The lines of a text file, each with its number.
+pub fn numbered_lines(text: &str) -> impl Iterator<Item = (&str, usize)> + Clone {
+    text.trim_start_matches('\u{feff}').lines().zip(1..)
+}
+
+/// The words of a line before any `#`, between spaces and the separator that the line uses.
+pub fn fields(line: &str) -> Vec<&str> {
+    let line = line.split('#').next().unwrap_or_default();
+    // A comma inside a word, on a line that spaces split too, is a decimal comma.
+    let is_split_by_commas =
+        !line.trim().contains(' ') || line.contains(", ") || line.contains('"') || line.ends_with(',');
+    let separator =
+        [';', '\t', '|'].into_iter().find(|&separator| line.contains(separator)).or(is_split_by_commas.then_some(','));
+    let words = line.split(|c: char| c.is_whitespace() || Some(c) == separator);
+    words.map(|word| word.trim_matches('"')).filter(|word| !word.is_empty()).collect()
+}
+
+/// The sum of `(k + 1) * values[k]`, modulo 2^32, which pins their order.
+pub fn checksum(values: &[u32]) -> u32 {
+    values.iter().zip(1u32..).fold(0, |sum, (value, k)| sum.wrapping_add(value.wrapping_mul(k)))
 }

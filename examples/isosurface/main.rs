@@ -49,9 +49,8 @@ fn isosurface(arguments: Arguments) -> Result<()> {
     for (stage, plan) in &mesh.plans {
         println!("plan for {stage}: {plan}");
     }
-    let checksum = mesh.cells.iter().zip(1u32..).fold(0u32, |sum, (cell, k)| sum.wrapping_add(cell.wrapping_mul(k)));
     println!("active cells: {}", mesh.cells.len());
-    println!("cell checksum: {checksum}");
+    println!("cell checksum: {}", common::checksum(&mesh.cells));
     println!("crossed edges: {}", mesh.crossed_edges);
     println!("triangles: {}", mesh.triangles.len());
 

@@ -4,6 +4,8 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 
+use crate::common::{fields, numbered_lines};
+
 pub struct Matrix {
     pub cities: usize,
     /// Row by row.
@@ -19,17 +21,12 @@ struct Line {
 /// The lines of numbers, without titles above them, `#` comments, a name at the start of each, or a closing `EOF`.
 fn lines_of_numbers(text: &str) -> Result<Vec<Line>> {
     let mut lines = Vec::new();
-    for (line, number) in text.trim_start_matches('\u{feff}').lines().zip(1..) {
-        let line = line.split('#').next().unwrap_or_default().trim();
-        // One kind of separator for a line, so that a decimal comma is not taken for one.
-        let separator = [';', '\t', '|'].into_iter().find(|&separator| line.contains(separator));
-        let is_separator = |c: char| c.is_whitespace() || c == separator.unwrap_or(',');
-        let words: Vec<_> =
-            line.split(is_separator).map(|word| word.trim_matches('"')).filter(|word| !word.is_empty()).collect();
+    for (line, number) in numbered_lines(text) {
+        let words = fields(line);
         let name = words.iter().take_while(|word| word.starts_with(char::is_alphabetic)).count();
         let values: Result<Vec<f64>, _> = words[name..].iter().map(|word| word.parse().map_err(|_| word)).collect();
         match values {
-            _ if words.is_empty() || line.eq_ignore_ascii_case("eof") => {}
+            _ if words.is_empty() || line.trim().eq_ignore_ascii_case("eof") => {}
             // A title may end in a number, as in `DIMENSION: 17`.
             Ok(values) if values.len() > usize::from(name > 0) => lines.push(Line { number, values }),
             _ if lines.is_empty() && (name > 0 || !line.contains(|c: char| c.is_ascii_digit())) => {}

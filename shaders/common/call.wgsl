@@ -1,12 +1,15 @@
 // What every kernel does first and last: find how many items it may touch, and report its outcome.
 //
 // The composer supplies `params`, `gate_is_open`, `source_len`, `paired_len`, `inherited`,
-// `inputs_are_usable` and `store_header_word`. The operation supplies `room_needed_up_front`.
+// `inputs_are_usable`, `note_arenas` and `store_header_word`. The operation supplies `room_needed_up_front`.
 
 var<private> item_count: u32;
+// What the lane has found wrong so far, for `end_call`. Raising it on the spot would slow the user's loops.
+var<private> own_fault: u32;
+var<private> bad_row: u32 = SATURATED;
 
 fn own_failure(status: u32, needed: u32, available: u32) -> Header {
-    return Header(0u, status, needed, available, params.stage, params.serial, OK, 0u);
+    return Header(0u, status, needed, available, params.stage, params.serial, OK, 0u, 0u, 0u, vec2(0u));
 }
 
 fn room_for(slot: u32, needed: u32) -> Header {
@@ -17,7 +20,7 @@ fn room_for(slot: u32, needed: u32) -> Header {
     if needed > available {
         return own_failure(OUTPUT_FULL, needed, available);
     }
-    return Header(needed, OK, needed, available, params.stage, params.serial, OK, 0u);
+    return Header(needed, OK, needed, available, params.stage, params.serial, OK, 0u, 0u, 0u, vec2(0u));
 }
 
 // An input is also unusable once its vector has moved to a larger buffer than the one bound here.
@@ -54,7 +57,11 @@ fn report_outcome(slot: u32, own_outcome: Header) {
     if !gate_is_open() {
         return;
     }
+    note_arenas();
     let outcome = first_failure(refusal(), own_outcome);
+    if status_of(outcome) != OK {
+        store_header_word(slot, WORD_DETAIL, outcome.detail);
+    }
     store_header_word(slot, WORD_LEN, select(0u, outcome.len, status_of(outcome) == OK));
     store_header_word(slot, WORD_STATUS, status_of(outcome));
     store_header_word(slot, WORD_NEEDED, outcome.needed);
@@ -87,10 +94,16 @@ fn loops_were_cut() -> bool {
     return turns != params.two;
 }
 
-// Every lane that may have run a loop ends with this.
+// Every lane that may have run the user's code, or a loop, ends with this.
 fn end_call() {
-    if loops_were_cut() {
-        raise_fault(LOOPS_CUT_SHORT);
+    if bad_row != SATURATED {
+        own_fault = BAD_ROW;
+        for (var slot = 0u; slot < HEADER_SLOTS; slot++) { // unrolled
+            store_header_word(slot, WORD_DETAIL, bad_row);
+        }
+    }
+    if own_fault != OK || loops_were_cut() {
+        raise_fault(own_fault);
     }
 }
 

@@ -1,29 +1,76 @@
-// Moves an outcome that a kernel left in scratch to where it belongs. It follows a kernel that had
-// no binding to spare for the header, that wrote several vectors, or that runs under `Gpu::run`.
+// Moves an outcome that a kernel left in scratch to where it belongs. It follows a kernel that had no binding
+// to spare for the header, that wrote several vectors or an arena, or that runs under `Gpu::run`.
+
+struct Head {
+    outcomes: array<Header, 2>,
+    words: array<u32>,
+}
 
 @group(0) @binding(0) var<uniform> settlement: Settlement;
-@group(0) @binding(1) var<storage, read> outcomes: array<Header>;
+@group(0) @binding(1) var<storage, read_write> head: Head;
 @group(0) @binding(2) var<storage, read_write> destination: Header;
 @group(0) @binding(3) var<storage, read_write> gate: Gate;
+
+// See `arena/counter.wgsl`.
+fn counter_at(arena: u32) -> u32 {
+    return ARENA_COUNTERS + arena * COUNTER_WORDS - 2u * HEADER_WORDS;
+}
+
+// The length that the arena would have if all requests had been met.
+fn needed_by(arena: u32) -> u32 {
+    let at = counter_at(arena);
+    let len = head.words[at + 2u];
+    return select(len + min(head.words[at], ~len), SATURATED, head.words[at + 1u] != 0u);
+}
+
+// A full arena is the cause of whatever else went wrong in the same call.
+fn outcome_of_call() -> Header {
+    var outcome = head.outcomes[settlement.slot];
+    let has_run = outcome.status == OK && outcome.serial == settlement.serial;
+    outcome.status = status_of(outcome);
+    outcome.fault = OK;
+    for (var arena = 0u; arena < settlement.arenas; arena++) {
+        let capacity = head.words[counter_at(arena) + 3u];
+        if has_run && needed_by(arena) > capacity {
+            outcome.status = select(ARENA_FULL, TOTAL_PAST_U32, needed_by(arena) == SATURATED);
+            outcome.len = 0u;
+            outcome.needed = needed_by(arena);
+            outcome.available = capacity;
+            outcome.detail = arena;
+        }
+    }
+    return outcome;
+}
 
 @compute @workgroup_size(1)
 fn settle() {
     if gate.closed_by != 0u && gate.closed_by != settlement.serial {
         return;
     }
-    var outcome = outcomes[settlement.slot];
-    outcome.status = status_of(outcome);
-    outcome.fault = OK;
+    var outcome = outcome_of_call();
     let failed = outcome.status != OK;
+    let old = destination;
+    outcome.high_water = old.high_water;
 
-    if settlement.sets_len != 0u {
+    if settlement.effect == SETS_LEN {
         destination = outcome;
     } else if failed && settlement.watched == 0u {
         // A watched call is retried or returned as an error, so its side outputs stay usable.
-        outcome.len = destination.len;
+        outcome.len = old.len;
         destination = outcome;
+    } else if !failed && settlement.effect == SHORTENS {
+        outcome.len = min(outcome.len, old.len);
+        destination = outcome;
+    }
+    if settlement.effect == EXTENDS && (!failed || outcome.status == ARENA_FULL) {
+        destination.len = select(needed_by(settlement.arena), old.len, failed);
+        destination.high_water = max(old.high_water, needed_by(settlement.arena));
     }
     if failed && settlement.watched != 0u && gate.closed_by == 0u {
         gate = Gate(outcome, settlement.serial, settlement.slot, vec2(0u));
+    }
+    for (var arena = 0u; arena < settlement.arenas * settlement.is_last; arena++) {
+        head.words[counter_at(arena)] = 0u;
+        head.words[counter_at(arena) + 1u] = 0u;
     }
 }

@@ -1,9 +1,9 @@
 // Addition of counts, which stops at SATURATED instead of wrapping.
 
-fn identity() -> u32 {
-    return 0u;
+fn identity() -> Acc {
+    return Acc();
 }
 
-fn combine(earlier: u32, later: u32) -> u32 {
+fn combine(earlier: Acc, later: Acc) -> Acc {
     return earlier + min(later, ~earlier);
 }

@@ -42,6 +42,14 @@ fn load(tile: u32) -> Acc {
     return stretch;
 }
 
+fn prefixes_after(before: Acc, turn: u32) -> array<Acc, GRAIN> {
+    var results: array<Acc, GRAIN>;
+    for (var k = 0u; k < GRAIN; k++) { // unrolled
+        results[k] = combine(before, prefixes[turn][k]);
+    }
+    return results;
+}
+
 fn prepare(tile: u32, crews: Scanned) {}
 
 // Two totals of the same floats may round differently, and no position depends on them.

@@ -9,11 +9,7 @@ fn room_needed_up_front() -> u32 {
 fn store(tile: u32, carry: Acc, crews: Scanned) {
     let before = combine(carry, crews.before);
     for (var r = 0u; r < ROUNDS; r++) { // unrolled
-        var results: array<Acc, GRAIN>;
-        for (var k = 0u; k < GRAIN; k++) { // unrolled
-            results[k] = combine(before, prefixes[r][k]);
-        }
-        write_output_run(striped_run(tile, r), results, item_count);
+        write_output_run(striped_run(tile, r), prefixes_after(before, r), item_count);
     }
 }
 

@@ -16,6 +16,10 @@ fn chunk_of(position: u32, part_len: u32) -> u32 {
     return team * CHUNKS + chunk;
 }
 
+fn keeps_result() -> bool {
+    return lane() == 0u;
+}
+
 fn $lane() -> u32 {
     return lane();
 }

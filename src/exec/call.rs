@@ -2,18 +2,21 @@
 
 use std::sync::Arc;
 
+use super::backup::Backup;
 use super::context::Context;
 use super::storage::Storage;
 use super::workspace::PAGE_BYTES;
 use crate::error::{Error, Result, Stage, check_limit};
-use crate::plan::{self, Force, Job, Launch, Plan, TeamJob, Work};
-use crate::wgsl::records::Params;
+use crate::plan::{self, Force, Job, Launch, Plan, ScratchJob, TeamJob, Work};
+use crate::wgsl::records::{MAX_ARENAS, Params};
 use crate::wgsl::{Kernel, Origin, Survey, Variant};
 
 #[derive(Clone)]
 pub(crate) enum Items {
     Range(u32),
     Vector(Arc<Storage>),
+    /// The rows of a ragged vector, and how many more elements than rows they take.
+    Rows(Arc<Storage>, u32),
 }
 
 impl Items {
@@ -21,18 +24,38 @@ impl Items {
         match self {
             Self::Range(len) => *len,
             Self::Vector(storage) => storage.capacity(),
+            Self::Rows(storage, extra) => storage.capacity().saturating_sub(*extra),
         }
     }
 
     pub fn storage(&self) -> Option<&Arc<Storage>> {
         match self {
-            Self::Range(_) => None,
+            Self::Range(_) | Self::Rows(..) => None,
             Self::Vector(storage) => Some(storage),
         }
     }
 }
 
+/// What a call does to a vector's length.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Effect {
+    KeepsLen,
+    SetsLen,
+    Shortens,
+    /// The vector is the call's arena of this number.
+    Extends(u32),
+}
+
+/// What the user has said of the threads' scratch.
+#[derive(Default)]
+pub(crate) struct ScratchRequest {
+    /// Each array's rows and columns, where the host knows them.
+    pub shapes: Vec<[usize; 2]>,
+    pub least_bytes: u64,
+}
+
 pub(crate) struct Output {
+    pub effect: Effect,
     pub storage: Arc<Storage>,
     /// For an output sized by the items: how many elements it needs beyond one for each.
     pub follows_items: Option<u32>,
@@ -51,6 +74,9 @@ pub(crate) struct Call {
     pub uniforms: Vec<u8>,
     /// Counts only if the kernel is for teams.
     pub team: TeamJob,
+    pub scratch: ScratchRequest,
+    /// Under `Gpu::run`, what undoes the call.
+    pub backups: Vec<Backup>,
 }
 
 impl Call {
@@ -67,6 +93,7 @@ impl Call {
         )?;
         let most_named = Params::default().input_capacities.as_flattened().len() - 1;
         check_limit("named vectors", self.named.len() as u64, most_named as u64, "Merge some of them into a struct")?;
+        check_limit("arenas", self.arenas().count() as u64, MAX_ARENAS.into(), "Merge some of them")?;
 
         let survey = context.pipelines.survey(context, &self.kernel)?;
         let (device, ranking, job) = (&context.capabilities, &context.ranking.lock(), self.job(&survey));
@@ -75,6 +102,7 @@ impl Call {
                 Launch { device, ranking, force, job: &self.team, exchanges: &survey.exchanges, tasks: job.items }
                     .plan()?
             }
+            None if !self.kernel.scratch.is_empty() => self.scratch_job(context, &survey).plan(device, force)?,
             None => plan::plan(device, ranking, &job, force)?,
         };
         let scratch_bytes = plan.scratch_bytes(&job);
@@ -84,7 +112,7 @@ impl Call {
     /// `watched` says whether it is to run under `Gpu::run`.
     pub fn variant(&self, context: &Context, plan: &Plan, watched: bool) -> Variant {
         let mut vectors = self.items.storage().into_iter().chain(self.outputs.iter().map(|output| &output.storage));
-        let sets_one_header = self.settlements().map(|(_, _, sets_len)| sets_len).eq([true]);
+        let sets_one_header = self.settlements().map(|(_, _, effect)| effect).eq([Effect::SetsLen]);
         let has_spare_binding =
             self.kernel.storage_buffers() < context.limits.max_storage_buffers_per_shader_stage as usize;
         Variant {
@@ -95,6 +123,20 @@ impl Call {
         }
     }
 
+    fn scratch_job(&self, context: &Context, survey: &Survey) -> ScratchJob {
+        let words = |([rows, columns], words): (&[usize; 2], &u32)| {
+            (*rows as u64).saturating_mul(*columns as u64).max(1).saturating_mul((*words).into())
+        };
+        let words = self.scratch.shapes.iter().zip(&survey.scratch_words).map(words).fold(0, u64::saturating_add);
+        let grown =
+            context.grown_scratch.lock().get(&self.stage_number).copied().filter(|_| self.kernel.sorts_by_size());
+        ScratchJob {
+            items: self.items.capacity(),
+            words: (!self.kernel.sorts_by_size()).then_some(words),
+            least_arena_bytes: self.scratch.least_bytes.max(grown.unwrap_or(0)),
+        }
+    }
+
     fn job(&self, survey: &Survey) -> Job {
         let kernel = &self.kernel;
         let held = [kernel.source, kernel.item()].into_iter().chain((self.work == Work::Scan).then_some(kernel.acc));
@@ -102,7 +144,7 @@ impl Call {
             work: self.work,
             items: self.items.capacity(),
             item_bytes: held.map(|ty| ty.bytes() as u32).max().unwrap_or(0),
-            output_bytes: kernel.outputs.first().map_or(0, |port| port.ty.stride() as u32),
+            output_bytes: kernel.output().map_or(0, |ty| ty.stride() as u32),
             acc_bytes: kernel.acc.stride() as u32,
             acc_words: survey.acc_words,
             code_size: survey.code_size,
@@ -134,7 +176,7 @@ impl Call {
 
     /// Lets the outputs that are sized by the items keep up with items that have grown.
     fn follow_items(&self, context: &Context) -> Result<()> {
-        for Output { storage, follows_items } in &self.outputs {
+        for Output { storage, follows_items, .. } in &self.outputs {
             if let Some(extra) = follows_items {
                 let capacity = (self.items.capacity() + extra).min(context.max_elements(storage.element_bytes));
                 storage.make_room(context, capacity.into())?;
@@ -143,11 +185,18 @@ impl Call {
         Ok(())
     }
 
-    /// The vectors whose headers depend on this call: the slot to take each from, and whether that sets its length.
-    pub fn settlements(&self) -> impl Iterator<Item = (&Storage, u32, bool)> {
-        let sets_len = self.kernel.origin != Origin::InPlace;
-        let side_outputs = self.named.iter().zip(&self.kernel.named).filter(|(_, named)| named.access.writes());
-        (self.outputs.iter().zip(0..).map(move |(output, slot)| (&*output.storage, slot, sets_len)))
-            .chain(side_outputs.map(|(storage, _)| (&**storage, 0, false)))
+    /// The arenas that it allocates from.
+    pub fn arenas(&self) -> impl Iterator<Item = &Storage> {
+        let named = self.named.iter().zip(&self.kernel.named);
+        named.filter(|(_, named)| named.access.allocates()).map(|(storage, _)| &**storage)
+    }
+
+    /// The vectors whose headers depend on this call, and the slot to take the outcome for each from.
+    pub fn settlements(&self) -> impl Iterator<Item = (&Storage, u32, Effect)> {
+        let named = self.named.iter().zip(&self.kernel.named);
+        let side_outputs = named.filter(|(_, named)| named.access.writes() && !named.access.allocates());
+        (self.outputs.iter().zip(0..).map(|(output, slot)| (&*output.storage, slot, output.effect)))
+            .chain(side_outputs.map(|(storage, _)| (&**storage, 0, Effect::KeepsLen)))
+            .chain(self.arenas().zip(0..).map(|(storage, arena)| (storage, 0, Effect::Extends(arena))))
     }
 }

@@ -29,6 +29,8 @@ pub(crate) struct Context {
     pub spares: Spares,
     /// The capacity that an output was grown to, by call site and number of items.
     pub grown_capacities: Mutex<LruCache<(u32, u32), u32>>,
+    /// The bytes that the arena for threads' scratch was grown to, by call site.
+    pub grown_scratch: Mutex<LruCache<u32, u64>>,
 }
 
 impl Context {
@@ -41,10 +43,16 @@ impl Context {
             capabilities,
             ranking: Mutex::new(Ranking::untested(&capabilities)),
             late_errors: Arc::default(),
-            target: Target { features: device.features(), backend, caps_loops: capabilities.caps_loops },
+            target: Target {
+                features: device.features(),
+                backend,
+                caps_loops: capabilities.caps_loops,
+                combines_requests: capabilities.trusted && capabilities.subgroup_widths.is_some(),
+            },
             pipelines: Pipelines::new(),
             workspaces: Pool::default(),
             spares: Spares::default(),
+            grown_scratch: Mutex::new(LruCache::new(REMEMBERED_SIZES)),
             grown_capacities: Mutex::new(LruCache::new(REMEMBERED_SIZES)),
         }
     }

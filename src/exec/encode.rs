@@ -1,15 +1,15 @@
 //! Records calls into a command encoder.
 
-use super::call::{Call, Items};
+use super::call::{Call, Effect, Items};
 use super::compile::Program;
 use super::context::Context;
 use super::status::next_serial;
 use super::storage::Block;
 use super::workspace::Workspace;
 use crate::error::{Error, Result, check_limit};
-use crate::plan::{Carry, Force, Plan, Work};
-use crate::wgsl::Binding;
-use crate::wgsl::records::{Params, Settlement};
+use crate::plan::{Carry, Force, Plan};
+use crate::wgsl::records::{self, Params, Settlement};
+use crate::wgsl::{Access, Binding};
 
 pub(crate) struct Encoder<'a> {
     context: &'a Context,
@@ -48,6 +48,30 @@ fn grid(context: &Context, workgroups: u32) -> Result<(u32, u32)> {
     Ok((workgroups.div_ceil(rows), rows))
 }
 
+fn params(call: &Call, plan: &Plan, outputs: &[Block], named: &[Block], epoch: u32) -> Params {
+    let appended = named.iter().zip(&call.kernel.named).filter(|(_, named)| named.access == Access::Append);
+    let mut written = outputs.iter().chain(appended.map(|(block, _)| block));
+    let mut params = Params {
+        capacities: [(); 2].map(|()| written.next().map_or(0, |block| block.capacity)),
+        range_len: if let Items::Range(len) = call.items { len } else { 0 },
+        stage: call.stage_number,
+        serial: next_serial(),
+        epoch,
+        max_chunks: plan.max_chunks,
+        polls: plan.polls,
+        stall_every: plan.stall_every,
+        two: 2,
+        ..Params::default()
+    };
+    let capacities = [call.items.capacity()].into_iter().chain(named.iter().map(|block| block.capacity));
+    params.input_capacities.as_flattened_mut().iter_mut().zip(capacities).for_each(|(slot, capacity)| *slot = capacity);
+    if let Some(scratch) = plan.scratch {
+        (params.most_in_pool, params.arena_words) = (scratch.most_in_pool, scratch.arena_words);
+        (params.stretches_in_group, params.stretch_words) = scratch.stretches;
+    }
+    params
+}
+
 impl<'a> Encoder<'a> {
     pub fn new(context: &'a Context, commands: &'a mut wgpu::CommandEncoder, watched: bool) -> Self {
         Self { context, commands, pass: None, workspace: None, watched }
@@ -65,29 +89,19 @@ impl<'a> Encoder<'a> {
 
         let (scratch, epoch) = self.scratch(&plan, scratch_bytes)?;
         let workspace = workspace(&mut self.workspace, context)?;
-        let grid = grid(context, plan.workgroups(call.items.capacity()))?;
-        let mut input_capacities = Params::default().input_capacities;
-        let capacities = [call.items.capacity()].into_iter().chain(named.iter().map(|block| block.capacity));
-        input_capacities.as_flattened_mut().iter_mut().zip(capacities).for_each(|(slot, capacity)| *slot = capacity);
-        let params = Params {
-            input_capacities,
-            capacities: [0, 1].map(|slot| outputs.get(slot).map_or(0, |block| block.capacity)),
-            range_len: if let Items::Range(len) = call.items { len } else { 0 },
-            stage: call.stage_number,
-            serial: next_serial(),
-            epoch,
-            max_chunks: plan.max_chunks,
-            polls: plan.polls,
-            stall_every: plan.stall_every,
-            two: 2,
-            ..Params::default()
-        };
+        let items = call.items.capacity();
+        let grids =
+            (0..program.pipelines.len()).map(|position| grid(context, plan.dispatch(position, call.work, items)));
+        let grids = grids.collect::<Result<Vec<_>>>()?;
+        let order = kernel.sorts_by_size().then(|| workspace.order(context, items)).transpose()?;
+        let params = params(call, &plan, &outputs, &named, epoch);
         workspace.claims.extend(source.iter().chain(&outputs).chain(&named).filter_map(|block| block.claim.clone()));
         let params_slot = workspace.parameter(context, &[bytemuck::bytes_of(&params), &call.uniforms].concat())?;
         let buffers = kernel.bindings(&variant).into_iter().filter_map(|binding| match binding {
             Binding::Params => Some(params_slot.binding()),
             Binding::Gate => Some(workspace.gate.as_entire_buffer_binding()),
             Binding::Scratch => Some(scratch.as_entire_buffer_binding()),
+            Binding::Order => order.as_ref().map(wgpu::Buffer::as_entire_buffer_binding),
             Binding::Source => source.as_ref().map(Block::binding),
             Binding::SourceHeader => call.items.storage().map(|storage| storage.header.as_entire_buffer_binding()),
             Binding::Output(index) => Some(outputs[index].binding()),
@@ -99,9 +113,8 @@ impl<'a> Encoder<'a> {
         let settlements =
             if variant.binds_header { Vec::new() } else { self.settlements(call, &scratch, params.serial)? };
 
-        for (position, pipeline) in program.pipelines.iter().enumerate() {
-            let only_finishes = position > 0 && call.work == Work::Reduce;
-            self.dispatch(pipeline, &group, if only_finishes { (1, 1) } else { grid });
+        for (pipeline, grid) in program.pipelines.iter().zip(grids) {
+            self.dispatch(pipeline, &group, grid);
         }
         for (pipeline, group) in &settlements {
             self.dispatch(pipeline, group, (1, 1));
@@ -134,9 +147,17 @@ impl<'a> Encoder<'a> {
         let (context, watched) = (self.context, self.watched.into());
         let program = context.pipelines.settle(context)?;
         let workspace = workspace(&mut self.workspace, context)?;
-        call.settlements()
-            .map(|(storage, slot, sets_len)| {
-                let settlement = Settlement { slot, serial, sets_len: sets_len.into(), watched };
+        let (arenas, count) = (call.arenas().count() as u32, call.settlements().count());
+        (call.settlements().zip(1..))
+            .map(|((storage, slot, effect), number)| {
+                let (effect, arena) = match effect {
+                    Effect::KeepsLen => (records::KEEPS_LEN, 0),
+                    Effect::SetsLen => (records::SETS_LEN, 0),
+                    Effect::Shortens => (records::SHORTENS, 0),
+                    Effect::Extends(arena) => (records::EXTENDS, arena),
+                };
+                let is_last = (number == count).into();
+                let settlement = Settlement { slot, serial, effect, watched, arena, arenas, is_last, unused: 0 };
                 let parameters = workspace.parameter(context, bytemuck::bytes_of(&settlement))?;
                 let buffers = [scratch, &storage.header, &workspace.gate].map(wgpu::Buffer::as_entire_buffer_binding);
                 let group = bind_group(context, &program, [parameters.binding()].into_iter().chain(buffers))?;

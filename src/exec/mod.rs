@@ -1,5 +1,6 @@
 //! Running kernels: buffers, pipelines, parameters and scratch. Knows no operation.
 
+mod backup;
 mod call;
 mod compile;
 mod context;
@@ -12,7 +13,8 @@ mod status;
 mod storage;
 mod workspace;
 
-pub(crate) use call::{Call, Items, Output};
+pub(crate) use backup::Copies;
+pub(crate) use call::{Call, Effect, Items, Output, ScratchRequest};
 pub(crate) use context::Context;
 pub(crate) use download::{Download, Wait};
 pub(crate) use encode::Encoder;

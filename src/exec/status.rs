@@ -43,6 +43,16 @@ pub(crate) fn check_header(header: &Header) -> Result<()> {
     Err(match (status, stage) {
         (records::REPLACED, _) => Error::Replaced,
         (records::OUTPUT_FULL, Some(stage)) => Error::OutputFull { stage, needed, capacity: available },
+        (records::ARENA_FULL, Some(stage)) => Error::ArenaFull { stage, needed, capacity: available },
+        (records::SCRATCH_FULL, Some(stage)) => {
+            Error::ScratchFull { stage, needed_bytes: 4 * needed as u64, bytes: 4 * available as u64 }
+        }
+        (records::STRAY_WRITE, Some(stage)) => Error::StrayWrite { stage },
+        (records::BAD_ROW, stage) => Error::BadRow { stage, row: header.detail as usize },
+        (records::SUBGROUPS_PARTED, Some(stage)) => Error::Driver {
+            stage,
+            fault: "its subgroups stay apart after a branch. Create the device without SUBGROUP",
+        },
         (records::TOTAL_PAST_U32, Some(stage)) => Error::TotalPastU32 { stage },
         (records::LENGTHS_DIFFER, Some(stage)) => Error::LengthsDiffer { stage, items: needed, flags: available },
         (records::RUNS_DISAGREE, Some(stage)) => Error::RunsDisagree { stage },
@@ -50,7 +60,7 @@ pub(crate) fn check_header(header: &Header) -> Result<()> {
             Error::Driver { stage, fault: "its subgroups are partly filled. Call `Gpu::tune` first" }
         }
         (records::ENTRIES_LOST, Some(stage)) => {
-            Error::Driver { stage, fault: "it loses atomic stores. Call `Gpu::tune` first" }
+            Error::Driver { stage, fault: "it loses atomic updates. Call `Gpu::tune` first" }
         }
         (records::LOOPS_CUT_SHORT, Some(stage)) => Error::Driver { stage, fault: LOOP_CAP },
         _ => Error::device("reading a vector's length", format!("it returned the impossible {header:?}")),

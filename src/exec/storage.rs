@@ -121,6 +121,19 @@ impl Storage {
         Ok(())
     }
 
+    /// Makes room for `capacity` elements in an arena, and keeps those that it has. Call it between submissions.
+    pub fn grow(&self, context: &Context, capacity: u64) -> Result<()> {
+        let old = self.block();
+        self.make_room(context, capacity)?;
+        let (new, mut commands) = (self.block(), context.command_encoder("wgpu-ragged growth"));
+        if new.buffer != old.buffer {
+            commands.copy_buffer_to_buffer(&old.buffer, 0, &new.buffer, 0, old.bound_bytes);
+        }
+        let available = std::mem::offset_of!(Header, available) as u64;
+        context.queue.write_buffer(&self.header, available, bytemuck::bytes_of(&new.capacity));
+        context.catch("growing an arena", || drop(context.queue.submit([commands.finish()])))
+    }
+
     pub fn set_len(&self, context: &Context, len: u32) {
         let header = Header { len, available: self.capacity(), serial: HOST_SERIAL, ..Header::default() };
         context.queue.write_buffer(&self.header, 0, bytemuck::bytes_of(&header));

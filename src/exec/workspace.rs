@@ -43,16 +43,19 @@ pub(super) struct Workspace {
     plain_scratch: Option<wgpu::Buffer>,
     /// The look-back's own scratch, in which any other data could pass for an entry.
     tagged_scratch: Option<wgpu::Buffer>,
+    /// For the items of threads with scratch, sorted by size.
+    order: Option<wgpu::Buffer>,
     epoch: u32,
 }
 
 fn scratch(context: &Context, kept: &mut Option<wgpu::Buffer>, cell_bytes: u64) -> Result<wgpu::Buffer> {
-    let head_bytes = u64::from(HEAD_WORDS) * 4;
-    let cell_bytes = cell_bytes.max(4096);
-    if let Some(buffer) = kept.as_ref().filter(|buffer| buffer.size() >= head_bytes + cell_bytes) {
+    let most = context.capabilities.binding_bytes;
+    let size = (u64::from(HEAD_WORDS) * 4 + cell_bytes.max(4096)).min(most);
+    if let Some(buffer) = kept.as_ref().filter(|buffer| buffer.size() >= size) {
         return Ok(buffer.clone());
     }
-    let size = (head_bytes + cell_bytes.next_power_of_two()).min(context.capabilities.binding_bytes);
+    // In steps of up to a quarter, so that sizes that creep up seldom need a new buffer.
+    let size = size.next_multiple_of(1 << (size.ilog2() - 2)).min(most);
     let buffer = context.buffer("wgpu-ragged scratch", size, BufferUsages::STORAGE | BufferUsages::COPY_DST)?;
     Ok(kept.insert(buffer).clone())
 }
@@ -68,6 +71,7 @@ impl Workspace {
             parameters: Vec::new(),
             plain_scratch: None,
             tagged_scratch: None,
+            order: None,
             epoch: 0,
         })
     }
@@ -100,6 +104,10 @@ impl Workspace {
         scratch(context, &mut self.tagged_scratch, cell_bytes)
     }
 
+    pub fn order(&mut self, context: &Context, items: u32) -> Result<wgpu::Buffer> {
+        scratch(context, &mut self.order, 4 * u64::from(items))
+    }
+
     /// The tag for the next look-back, and whether tags have run out, so that the scratch must be cleared first.
     pub fn next_epoch(&mut self) -> (u32, bool) {
         let wraps = self.epoch == LAST_EPOCH;
@@ -108,7 +116,7 @@ impl Workspace {
     }
 
     fn scratch_bytes(&self) -> u64 {
-        self.plain_scratch.iter().chain(&self.tagged_scratch).map(wgpu::Buffer::size).sum()
+        self.plain_scratch.iter().chain(&self.tagged_scratch).chain(&self.order).map(wgpu::Buffer::size).sum()
     }
 }
 

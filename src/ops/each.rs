@@ -6,13 +6,13 @@ use std::panic::Location;
 
 use super::operation::{Draft, Operation};
 use crate::element::Element;
-use crate::element::layout::{self, Scalar, Type};
-use crate::error::{Error, Result, check_limit};
+use crate::element::layout;
+use crate::error::{Result, check_limit};
 use crate::exec::Items;
 use crate::plan::{MAX_LEN, TeamJob, Work};
 use crate::recorder::Recorder;
 use crate::vec::GpuVec;
-use crate::wgsl::{Access, Kernel, Named, Origin, Part, Snippet};
+use crate::wgsl::{Kernel, Origin, Part, Snippet, shader_file};
 
 /// Items of type `T`, and what their snippets can see. End it with an operation.
 ///
@@ -49,19 +49,8 @@ impl<'a> Recorder<'a> {
 
 impl<'r, 'a, T: Element> Each<'r, 'a, T> {
     #[track_caller]
-    fn new(recorder: &'r mut Recorder<'a>, items: Items, origin: Origin) -> Self {
-        let kernel = Kernel {
-            origin,
-            source: T::TYPE,
-            maps: Vec::new(),
-            acc: u32::TYPE,
-            outputs: Vec::new(),
-            named: Vec::new(),
-            uniforms: Vec::new(),
-            parts: Vec::new(),
-            tallied: None,
-            team: None,
-        };
+    pub(super) fn new(recorder: &'r mut Recorder<'a>, items: Items, origin: Origin) -> Self {
+        let kernel = Kernel::over(origin, T::TYPE);
         let draft = Draft {
             location: Location::caller(),
             items,
@@ -70,13 +59,14 @@ impl<'r, 'a, T: Element> Each<'r, 'a, T> {
             named: Vec::new(),
             uniforms: Vec::new(),
             team: TeamJob::default(),
+            scratch: Default::default(),
             capacity: None,
             mistake: None,
         };
         Self { recorder, draft, item: PhantomData }
     }
 
-    /// Sets the room that a new output of `filter`, `partition` or `emit` starts with.
+    /// Sets the room that a new output of `filter`, `partition`, `emit` or `zeroed_rows` starts with.
     ///
     /// Without it there is room for one value for each item.
     pub fn capacity(mut self, capacity: usize) -> Self {
@@ -86,28 +76,6 @@ impl<'r, 'a, T: Element> Each<'r, 'a, T> {
 }
 
 impl<'r, 'a, T: Element, By> Each<'r, 'a, T, By> {
-    /// Lets snippets read a vector: `name[j]`, `name_len()`, and `name_at(j)`, which is zero past the end.
-    pub fn input<U: Element>(self, name: impl Into<Cow<'static, str>>, vector: &GpuVec<U>) -> Self {
-        self.bind(name.into(), vector, Access::Read)
-    }
-
-    /// Lets snippets write to a vector, whose length stays as it is: `name[j] = value`, or
-    /// `name_set(j, value)`, which does nothing past the end.
-    ///
-    /// `map` and `for_each` can read it as well. Other operations may run a snippet twice for an item,
-    /// so they can only store.
-    pub fn output<U: Element>(self, name: impl Into<Cow<'static, str>>, vector: &GpuVec<U>) -> Self {
-        self.bind(name.into(), vector, Access::Write)
-    }
-
-    /// Lets the snippets of `map` and `for_each` update a vector of `u32` or `i32`: `atomicAdd(&name[j], 1u)`.
-    pub fn atomic<U: Element>(mut self, name: impl Into<Cow<'static, str>>, vector: &GpuVec<U>) -> Self {
-        if !matches!(U::TYPE, Type::Scalar(Scalar::U32 | Scalar::I32)) {
-            self.note(Err(Error::Layout { element: U::TYPE.to_string(), reason: "atomics are u32 or i32".into() }));
-        }
-        self.bind(name.into(), vector, Access::Atomic)
-    }
-
     /// Gives snippets a value under `name`. A new value compiles nothing.
     pub fn uniform<U: Element>(mut self, name: impl Into<Cow<'static, str>>, value: U) -> Self {
         self.check::<U>();
@@ -142,18 +110,12 @@ impl<'r, 'a, T, By> Each<'r, 'a, T, By> {
         Each { recorder: self.recorder, draft: self.draft, item: PhantomData }
     }
 
-    fn note(&mut self, outcome: Result<()>) {
+    pub(super) fn note(&mut self, outcome: Result<()>) {
         self.draft.mistake = self.draft.mistake.take().or(outcome.err());
     }
 
     pub(super) fn check<U: Element>(&mut self) {
         self.note(layout::checked::<U>(self.recorder.gpu.context.target.features).map(drop));
-    }
-
-    pub(super) fn bind<U: Element>(mut self, name: Cow<'static, str>, vector: &GpuVec<U>, access: Access) -> Self {
-        self.draft.kernel.named.push(Named { name, ty: U::TYPE, access });
-        self.draft.named.push(vector.storage.clone());
-        self
     }
 
     pub(super) fn with(mut self, parts: impl IntoIterator<Item = Part>) -> Self {
@@ -164,6 +126,16 @@ impl<'r, 'a, T, By> Each<'r, 'a, T, By> {
     pub(super) fn tallying(mut self, function: &'static str) -> Self {
         self.draft.kernel.tallied = Some(function);
         self
+    }
+
+    /// An operation for teams, or for threads with scratch, that keeps what `body` gives if it `has_result`.
+    pub(super) fn performing(self, name: &'static str, body: Snippet, has_result: bool) -> Result<Operation<'r, 'a>> {
+        let (hooks, signature) = match has_result {
+            true => (shader_file!("ops/perform_map.wgsl"), "fn body($x: Item, $i: u32) -> Output"),
+            false => (shader_file!("ops/perform_each.wgsl"), "fn body($x: Item, $i: u32)"),
+        };
+        // Sorting by size scans four counts at a time.
+        self.with([hooks, Part::Function { signature, body }]).operation::<[u32; 4]>(name, Work::ForEach)
     }
 
     /// Names the operation, and the type that it scans.

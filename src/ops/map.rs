@@ -38,11 +38,17 @@ impl<T: Element> Each<'_, '_, T> {
     /// # Ok::<(), wgpu_ragged::Error>(())
     /// ```
     pub fn for_each(self, body: Snippet) -> Result<()> {
+        if !self.draft.kernel.scratch.is_empty() {
+            return self.performing("for_each", body, false)?.record();
+        }
         let body = Part::Function { signature: "fn body($x: Item, $i: u32)", body };
         self.with([shader_file!("ops/for_each.wgsl"), body]).operation::<u32>("for_each", Work::ForEach)?.record()
     }
 
     fn record_map<U: Element>(self, map: Snippet, output: Option<&GpuVec<U>>) -> Result<GpuVec<U>> {
+        if !self.draft.kernel.scratch.is_empty() {
+            return self.performing("map", map, true)?.record_into(Room::Exact(0), output);
+        }
         let each = self.mapped::<U>(map).with([shader_file!("ops/map.wgsl")]);
         each.operation::<u32>("map", Work::Map)?.record_into(Room::Exact(0), output)
     }

@@ -1,13 +1,19 @@
 //! The operations, a file for each verb.
 
+mod arena;
+mod bind;
 mod each;
 mod emit;
 mod filter;
 mod map;
 mod operation;
 mod reduce;
+mod rows;
 mod scan;
+mod scratch;
 mod teams;
 
+pub use bind::Bindable;
 pub use each::{ByTeam, ByThread, Each};
+pub use scratch::Size;
 pub use teams::{Atomic, SharedElement, Teams};

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use crate::element::Element;
 use crate::error::{Error, Result, Stage};
-use crate::exec::{Call, Context, Items, Output, Storage, register_stage};
-use crate::plan::{TeamJob, Work};
+use crate::exec::{Call, Context, Effect, Items, Output, ScratchRequest, Storage, register_stage};
+use crate::plan::{Extent, TeamJob, Work};
 use crate::recorder::Recorder;
 use crate::vec::GpuVec;
-use crate::wgsl::{Kernel, Origin, Port};
+use crate::wgsl::{Access, Kernel, Origin, Port};
 
 /// What the builder has gathered.
 pub(super) struct Draft {
@@ -20,12 +20,36 @@ pub(super) struct Draft {
     pub named: Vec<Arc<Storage>>,
     pub uniforms: Vec<u8>,
     pub team: TeamJob,
+    pub scratch: ScratchRequest,
     pub capacity: Option<usize>,
     /// The builder's first mistake, which the operation returns.
     pub mistake: Option<Error>,
 }
 
 impl Draft {
+    /// Puts the shapes of shared or scratch arrays after the user's uniforms.
+    fn push_shapes(&mut self) {
+        let elements = |extent| if let Extent::Elements(elements) = extent { elements } else { 0 };
+        let shared = self.team.arrays.iter().map(|array| array.shape.map(elements));
+        for shape in shared.chain(self.scratch.shapes.iter().copied()).collect::<Vec<_>>() {
+            // What a `u32` cannot hold is refused later, unless the other dimension is zero.
+            self.push_uniform(shape.map(|len| u32::try_from(len).unwrap_or(u32::MAX)));
+        }
+    }
+
+    fn refusal(&self, work: Work) -> Option<&'static str> {
+        let (kernel, runs_once) = (&self.kernel, matches!(work, Work::Map | Work::ForEach));
+        if !kernel.scratch.is_empty() && (!runs_once || kernel.team.is_some()) {
+            Some(
+                "have scratch arrays, which are for the threads of `map` and `for_each`. Map to a vector first, or for a team use `shared`",
+            )
+        } else if !runs_once && kernel.named.iter().any(|named| named.access == Access::Arena) {
+            Some("allocate, as it may run its WGSL twice for an item. Use `map`, `for_each` or `append`")
+        } else {
+            None
+        }
+    }
+
     pub fn push_uniform<U: Element>(&mut self, value: U) {
         let (alignment, size) = U::TYPE.uniform_layout();
         let start = self.uniforms.len().next_multiple_of(alignment);
@@ -60,6 +84,8 @@ impl<'r, 'a> Operation<'r, 'a> {
         let has_side_outputs = draft.kernel.named.iter().any(|named| named.access.writes());
         let work = if work == Work::Map && has_side_outputs { Work::ForEach } else { work };
         let stage = Stage { operation: name, location: draft.location };
+        draft.refusal(work).map_or(Ok(()), |what| Err(Error::Unsupported { stage, what }))?;
+        draft.push_shapes();
         Ok(Self { recorder, draft, work, stage, stage_number: register_stage(stage) })
     }
 
@@ -109,24 +135,36 @@ impl<'r, 'a> Operation<'r, 'a> {
             self.draft.kernel.origin = Origin::InPlace;
         }
         self.draft.kernel.outputs.push(Port { name, ty: U::TYPE, by_runs: matches!(room, Room::Exact(_)) });
-        self.draft.outputs.push(Output { storage: vector.storage.clone(), follows_items });
+        let effect = if self.draft.kernel.origin == Origin::InPlace { Effect::KeepsLen } else { Effect::SetsLen };
+        self.draft.outputs.push(Output { effect, storage: vector.storage.clone(), follows_items });
         Ok(vector)
     }
 
+    /// Adds an output that the kernel does not write, and whose length it can only lower.
+    pub fn shortened_output<U: Element>(&mut self, vector: &GpuVec<U>) {
+        self.draft.kernel.outputs.push(Port { name: "output", ty: U::TYPE, by_runs: false });
+        self.draft.outputs.push(Output {
+            effect: Effect::Shortens,
+            storage: vector.storage.clone(),
+            follows_items: None,
+        });
+    }
+
     pub fn record(self) -> Result<()> {
+        self.record_and_go_on().map(drop)
+    }
+
+    /// Gives the recorder back, for an operation of several steps.
+    pub fn record_and_go_on(self) -> Result<&'r mut Recorder<'a>> {
         let Self { recorder, draft, work, stage, stage_number } = self;
-        let Draft { items, kernel, outputs, named, uniforms, team, .. } = draft;
-        recorder.push(Call {
-            stage,
-            stage_number,
-            work,
-            kernel: Arc::new(kernel),
-            items,
-            outputs,
-            named,
-            uniforms,
-            team,
-        })
+        let Draft { items, kernel, outputs, named, uniforms, team, scratch, .. } = draft;
+        let (kernel, backups) = (Arc::new(kernel), Vec::new());
+        let mut call =
+            Call { stage, stage_number, work, kernel, items, outputs, named, uniforms, team, scratch, backups };
+        if let Some(journal) = &mut recorder.journal {
+            call.backups = journal.copies.backups(&recorder.gpu.context, &call)?;
+        }
+        recorder.push(Arc::new(call)).map(|()| recorder)
     }
 
     /// Records an operation whose only output is called `output`.

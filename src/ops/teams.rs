@@ -4,14 +4,14 @@ use std::borrow::Cow;
 use std::marker::PhantomData;
 
 use super::each::{ByTeam, Each};
-use super::operation::{Operation, Room};
+use super::operation::Room;
 use crate::element::Element;
 use crate::error::Result;
 use crate::monoid::Monoid;
-use crate::plan::{ArrayJob, Extent, Work};
+use crate::plan::{ArrayJob, Extent};
 use crate::recorder::Recorder;
 use crate::vec::GpuVec;
-use crate::wgsl::{CustomOperator, Part, Shared, Snippet, Team, shader_file};
+use crate::wgsl::{CustomOperator, Shared, Snippet, Team};
 
 /// Tasks of type `T`, each for a team of lanes. End it with `map` or `for_each`.
 ///
@@ -71,7 +71,9 @@ impl<'a> Recorder<'a> {
 impl<'r, 'a, T: Element> Each<'r, 'a, T> {
     /// Gives each item a team of lanes instead of one thread. Over a vector, their number stays on the GPU.
     pub fn teams(self) -> Teams<'r, 'a, T> {
-        self.recast()
+        let mut teams: Teams<T> = self.recast();
+        teams.team();
+        teams
     }
 }
 
@@ -114,7 +116,7 @@ impl<'r, 'a, T: Element> Teams<'r, 'a, T> {
 
     /// Runs `body` for each task, for what it does to the named outputs.
     pub fn for_each(self, body: Snippet) -> Result<()> {
-        self.launch(shader_file!("team/for_each.wgsl"), "fn body($x: Item, $i: u32)", body)?.record()
+        self.performing("teams", body, false)?.record()
     }
 
     /// One value for each task: what `body` gives in lane 0.
@@ -139,20 +141,7 @@ impl<'r, 'a, T: Element> Teams<'r, 'a, T> {
         self
     }
 
-    fn launch(mut self, hooks: Part, signature: &'static str, body: Snippet) -> Result<Operation<'r, 'a>> {
-        self.team();
-        for shape in self.draft.team.arrays.iter().map(|array| array.shape).collect::<Vec<_>>() {
-            // The planner refuses what a `u32` cannot hold, unless the other dimension is zero.
-            self.draft.push_uniform(shape.map(|extent| match extent {
-                Extent::Elements(elements) => u32::try_from(elements).unwrap_or(u32::MAX),
-                Extent::Lanes => 0,
-            }));
-        }
-        self.with([hooks, Part::Function { signature, body }]).operation::<u32>("teams", Work::ForEach)
-    }
-
     fn record_map<U: Element>(self, body: Snippet, output: Option<&GpuVec<U>>) -> Result<GpuVec<U>> {
-        let launch = self.launch(shader_file!("team/map.wgsl"), "fn body($x: Item, $i: u32) -> Output", body)?;
-        launch.record_into(Room::Exact(0), output)
+        self.performing("teams", body, true)?.record_into(Room::Exact(0), output)
     }
 }

@@ -15,11 +15,17 @@ pub fn plan(device: &Capabilities, ranking: &Ranking, job: &Job, force: &Force) 
     if matches!(job.work, Work::Map | Work::ForEach) {
         return plan_variant(device, job, force, None);
     }
+    require(force.carry != Some(Carry::Unordered) || job.work == Work::Append, "only `append` can go without order")?;
+    let (job, force) = match job.work {
+        Work::Append => (&Job { work: Work::Emit, ..*job }, &Force { carry: Some(Carry::Unordered), ..*force }),
+        _ => (job, force),
+    };
     // A short reduce gains from being one dispatch, where the look-back is fast at all.
     let look_back_is_fast = ranking.variants(Work::Scan).next().is_some_and(|(_, carry)| carry == Carry::LookBack);
     let is_short_reduce = job.work == Work::Reduce && job.items <= tuning::LOOK_BACK_REDUCE_ITEMS;
     let mut variants: Vec<_> = ranking.variants(job.work).collect();
     variants.sort_by_key(|(_, carry)| match carry {
+        _ if force.carry == Some(Carry::Unordered) => 0,
         Carry::OneWorkgroup if job.items <= tuning::ONE_WORKGROUP_ITEMS => 0,
         Carry::LookBack if is_short_reduce && look_back_is_fast => 1,
         _ => 2,
@@ -63,6 +69,7 @@ fn plan_variant(device: &Capabilities, job: &Job, force: &Force, variant: Option
         max_chunks: force.max_chunks.unwrap_or(tuning::MAX_CHUNKS),
         polls: force.polls.unwrap_or(tuning::POLLS),
         team: None,
+        scratch: None,
         stall_every: force.stall_every.unwrap_or(0),
         crew_widths: subgroup_widths.filter(|_| step == Some(Step::Subgroups)).unwrap_or((1, 1)),
         words: words.filter(|_| uses_words).unwrap_or(0),

@@ -95,7 +95,7 @@ impl Launch<'_> {
     fn with_lanes(&self, lanes: u32) -> Result<Plan> {
         let step = self.step(lanes)?;
         let crew_widths = self.device.subgroup_widths.filter(|_| step == Some(Step::Subgroups)).unwrap_or((1, 1));
-        let mut plan = Plan { step, lanes, crew_widths, ..Plan::probe(0) };
+        let mut plan = Plan { step, crew_widths, ..Plan::plain(lanes) };
         let scans = self.exchanges.iter().filter_map(|exchange| exchange.scanned_bytes);
         let crews: Vec<_> = scans.map(|bytes| Need { len: plan.max_crews().into(), stride: bytes.into() }).collect();
         let mailbox = if self.exchanges.is_empty() { 0 } else { GRANULE };
@@ -163,8 +163,8 @@ impl Launch<'_> {
         let arrays = self.job.arrays.iter().zip(&needs).zip(&memories).map(|((array, need), &memory)| {
             let rounded = match memory {
                 Memory::Storage => moved.next(),
-                Memory::Workgroup if array.is_exact => None,
-                Memory::Workgroup => kept.next(),
+                _ if array.is_exact => None,
+                _ => kept.next(),
             };
             let (len, reserved) = (need.len as u32, rounded.unwrap_or(*need).len.max(1) as u32);
             SharedArray { name: array.name.clone(), len, reserved, element_bytes: array.element_bytes, memory }

@@ -8,6 +8,7 @@ mod capabilities;
 mod choose;
 mod choose_team;
 mod ranking;
+mod scratch;
 mod team;
 mod tuning;
 
@@ -18,8 +19,11 @@ pub use choose::plan;
 pub(crate) use choose_team::Launch;
 pub use ranking::Ranking;
 pub(crate) use ranking::{SCANNING_WORK, VARIANTS};
+pub use scratch::ScratchPlan;
+pub(crate) use scratch::{CLASSES, GROUPS, ScratchJob, check_arena_bytes};
 pub(crate) use team::{ArrayJob, Exchange, TeamJob};
 pub use team::{Extent, Lanes, Memory, SharedArray, TeamPlan};
+pub(crate) use tuning::{ARENA_THREADS, THIN_GROUPS};
 
 /// The most items that a vector or a range can have. It leaves room to round up to a whole tile.
 pub const MAX_LEN: u32 = u32::MAX - (1 << 17);
@@ -42,6 +46,8 @@ pub enum Carry {
     ReduceThenScan,
     /// One dispatch, in which tiles pass their totals on. It cannot work in place.
     LookBack,
+    /// For `append` alone: one dispatch, in which each tile takes its room from an arena.
+    Unordered,
 }
 
 /// The kind of kernel that an operation needs.
@@ -59,6 +65,8 @@ pub enum Work {
     Select,
     /// Variable output.
     Emit,
+    /// Variable output in any order.
+    Append,
 }
 
 /// What the planner knows of a call.
@@ -105,6 +113,12 @@ pub struct Force {
     pub polls: Option<u32>,
     /// The most workgroup memory for a team's shared arrays. With zero, they all move to storage.
     pub shared_bytes: Option<u32>,
+    /// See [`ScratchPlan::most_in_private`].
+    pub most_in_private: Option<u32>,
+    /// See [`ScratchPlan::most_in_pool`].
+    pub most_in_pool: Option<u32>,
+    /// See [`ScratchPlan::pool_words`].
+    pub pool_words: Option<u32>,
     /// For testing a device: every so many tiles, one acts as if it had stalled in the look-back.
     pub stall_every: Option<u32>,
 }
@@ -134,12 +148,14 @@ pub struct Plan {
     pub window: u32,
     /// For the look-back, whether workgroups draw their tiles from a counter instead of going by their number.
     pub tickets: bool,
-    /// For reduce-then-scan and for teams, the most workgroups.
+    /// For reduce-then-scan, teams and threads with scratch, the most workgroups.
     pub max_chunks: u32,
     /// For the look-back, how often to ask for a tile's total before computing it.
     pub polls: u32,
     /// For teams, their number and their memory.
     pub team: Option<TeamPlan>,
+    /// For threads with scratch arrays, where those live.
+    pub scratch: Option<ScratchPlan>,
     pub(crate) stall_every: u32,
     /// The fewest and the most lanes in a crew.
     pub(crate) crew_widths: (u32, u32),
@@ -151,23 +167,24 @@ impl Plan {
     /// The plainest plan for teams with this many arrays, which is enough to check their code.
     pub(crate) fn probe(arrays: usize) -> Self {
         let array = SharedArray { name: "".into(), len: 0, reserved: 1, element_bytes: 0, memory: Memory::Workgroup };
+        let team = TeamPlan { arrays: vec![array; arrays], teams: 0, workgroup_bytes: 0, storage_bytes: 0, chunks: 0 };
+        Self { team: Some(team), ..Self::plain(1) }
+    }
+
+    /// One independent item for each lane.
+    fn plain(lanes: u32) -> Self {
         Self {
             step: None,
             carry: None,
-            lanes: 1,
+            lanes,
             rounds: 1,
             grain: 1,
             window: 0,
             tickets: false,
             max_chunks: 0,
             polls: 0,
-            team: Some(TeamPlan {
-                arrays: vec![array; arrays],
-                teams: 0,
-                workgroup_bytes: 0,
-                storage_bytes: 0,
-                chunks: 0,
-            }),
+            team: None,
+            scratch: None,
             stall_every: 0,
             crew_widths: (1, 1),
             words: 0,
@@ -195,19 +212,31 @@ impl Plan {
         match self.carry {
             Some(Carry::OneWorkgroup) => 1,
             Some(Carry::ReduceThenScan) => tiles.min(self.max_chunks),
-            Some(Carry::LookBack) | None => self.team.as_ref().map_or(tiles, |team| team.teams),
+            None if self.team.is_some() || self.scratch.is_some() => self.max_chunks,
+            Some(Carry::LookBack | Carry::Unordered) | None => tiles,
         }
     }
 
-    /// The bytes through which the job's tiles pass their totals, or that its teams have in storage.
+    /// The workgroups for the dispatch at `position` among the kernel's.
+    pub(crate) fn dispatch(&self, position: usize, work: Work, items: u32) -> u32 {
+        match (self.scratch.is_some_and(|scratch| scratch.memory.is_none()), position) {
+            (true, 0 | 2) => items.div_ceil(self.tile_items()).max(1),
+            (true, 1) => self.max_chunks.div_ceil(self.lanes),
+            (false, 1) if work == Work::Reduce => 1,
+            _ => self.workgroups(items),
+        }
+    }
+
+    /// The bytes through which the job's tiles pass their totals, or that its teams or threads have in storage.
     pub fn scratch_bytes(&self, job: &Job) -> u64 {
         let each = match self.carry {
             Some(Carry::ReduceThenScan) => job.acc_bytes,
             Some(Carry::LookBack) => 4 * self.entry_cells(),
-            Some(Carry::OneWorkgroup) | None => 0,
+            Some(Carry::OneWorkgroup | Carry::Unordered) | None => 0,
         };
         u64::from(self.workgroups(job.items)) * u64::from(each)
             + self.team.as_ref().map_or(0, |team| team.storage_bytes)
+            + self.scratch.map_or(0, ScratchPlan::bytes)
     }
 
     /// Where tiles are large enough to afford it, each one's entry has a 128-byte cache line to itself,
@@ -218,7 +247,14 @@ impl Plan {
 
     /// The plan without the settings that reach a kernel as parameters.
     pub(crate) fn compiled_part(&self) -> Self {
-        Self { max_chunks: 0, polls: 0, stall_every: 0, team: self.team.as_ref().map(TeamPlan::compiled_part), ..*self }
+        Self {
+            max_chunks: 0,
+            polls: 0,
+            stall_every: 0,
+            team: self.team.as_ref().map(TeamPlan::compiled_part),
+            scratch: self.scratch.map(ScratchPlan::compiled_part),
+            ..*self
+        }
     }
 
     pub(crate) fn max_crews(&self) -> u32 {
@@ -241,6 +277,7 @@ impl fmt::Display for Carry {
             Self::OneWorkgroup => "one workgroup",
             Self::ReduceThenScan => "reduce-then-scan",
             Self::LookBack => "single pass with look-back",
+            Self::Unordered => "single pass in any order",
         })
     }
 }
@@ -250,6 +287,9 @@ impl fmt::Display for Plan {
         if let Some(team) = &self.team {
             let step = self.step.map(|step| format!(" ({step})")).unwrap_or_default();
             return write!(f, "{} teams of {} lanes{step}, {team}", team.teams, self.lanes);
+        }
+        if let Some(scratch) = self.scratch {
+            return scratch.fmt(f);
         }
         match self.carry.zip(self.step) {
             Some((carry, step)) => write!(f, "{carry}, {step}")?,

@@ -54,12 +54,14 @@ pub(crate) struct TeamJob {
     pub forbids_storage: bool,
 }
 
-/// Where a shared array lives.
+/// Where a shared or a scratch array lives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Memory {
+    /// A `var<private>`, for scratch alone.
+    Private,
     /// A `var<workgroup>`.
     Workgroup,
-    /// The team's share of a storage buffer, which is slower.
+    /// A share of a storage buffer, which is slower.
     Storage,
 }
 

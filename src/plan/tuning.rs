@@ -44,9 +44,9 @@ pub(super) fn shapes(work: Work, step: Option<Step>) -> [Shape; 2] {
         (Work::Scan, Some(Step::Subgroups)) => [shape(256, 4, 4), shape(256, 8, 4)],
         (Work::Reduce, Some(Step::Subgroups)) => [shape(256, 4, 4), shape(512, 4, 4)],
         (Work::Select, Some(Step::Subgroups)) => [shape(256, 8, 1), shape(256, 32, 1)],
-        (Work::Emit, Some(Step::Subgroups)) => [shape(256, 2, 4), shape(128, 4, 4)],
+        (Work::Emit | Work::Append, Some(Step::Subgroups)) => [shape(256, 2, 4), shape(128, 4, 4)],
         (Work::Scan | Work::Select, _) => [shape(256, 2, 4), shape(256, 2, 4)],
-        (Work::Reduce | Work::Emit, _) => [shape(256, 2, 4), shape(256, 4, 4)],
+        (Work::Reduce | Work::Emit | Work::Append, _) => [shape(256, 2, 4), shape(256, 4, 4)],
     }
 }
 
@@ -67,3 +67,21 @@ pub(super) const TEAM_STORAGE_BYTES: u64 = 240 << 20;
 /// The buckets for a team's workgroup memory. Most are 48 KiB over a number of resident teams, in whole 128 bytes.
 pub(super) const WORKGROUP_TOTALS: [u64; 18] =
     [1536, 2048, 2432, 3072, 3456, 4096, 4352, 4864, 5376, 6144, 6912, 8192, 9728, 12288, 16384, 24576, 32768, 49152];
+
+/// For threads with scratch: the lanes of a workgroup, and the items that each lane sorts.
+pub(super) const SCRATCH_LANES: u32 = 256;
+pub(super) const SORTING_ROUNDS: u32 = 8;
+/// The most words of a thread's scratch in private memory, and in a workgroup's pool, and the size of that pool.
+pub(super) const MOST_IN_PRIVATE: u32 = 8;
+pub(super) const MOST_IN_POOL: u32 = 256;
+pub(super) const POOL_WORDS: u32 = 3072;
+/// Browsers allow a thread 8 KiB.
+pub(super) const MAX_PRIVATE_WORDS: u32 = 1024;
+/// The arena for larger scratch: for each item, and at least and at most. It grows if a single item needs that.
+pub(super) const ARENA_BYTES_PER_ITEM: u64 = 64 << 10;
+pub(super) const ARENA_BYTES: (u64, u64) = (3 << 20, 63 << 20);
+/// The most threads of one size class in the arena.
+pub(crate) const ARENA_THREADS: u32 = 1 << 17;
+/// Threads in the arena are spread over about this many workgroups before any gets a second lane. Few large
+/// items then have their words side by side, and do not wait for each other's loads.
+pub(crate) const THIN_GROUPS: u32 = 256;

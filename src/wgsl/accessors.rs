@@ -70,6 +70,14 @@ fn write_{name}_run(run: u32, values: array<{ty:#}, GRAIN>, end: u32) {{ {run} }
         )
     }
 
+    /// Declares `read_named_NUMBER`, and `write_named_NUMBER` if the buffer is writable.
+    pub fn bare_accessors(&self, number: usize, writable: bool) -> String {
+        let (ty, read, write) = (self.ty, self.read("wr_index"), self.write("wr_index", "wr_value"));
+        let writer =
+            writable.then(|| format!("fn write_named_{number}(wr_index: u32, wr_value: {ty:#}) {{ {write} }}"));
+        format!("fn read_named_{number}(wr_index: u32) -> {ty:#} {{ return {read}; }}\n{}", writer.unwrap_or_default())
+    }
+
     /// Declares the user's `NAME_at`, and `NAME_set` if the buffer is writable. Both stay within `NAME_len()`.
     pub fn guarded_accessors(&self, writable: bool) -> String {
         let Self { name, ty, .. } = self;

@@ -10,9 +10,9 @@ use super::shader::Shader;
 use super::source::{PREFIX, Source};
 use super::team::{self, Collective, TeamSyntax, Usage};
 use super::unroll::unroll;
-use super::validate::{capabilities, check_only_written, check_unchanged, validate};
+use super::validate::{capabilities, check_only_written, check_sizes_are_pure, check_unchanged, validate};
 use super::value::Value;
-use super::{loops, names, records, tally, types};
+use super::{loops, names, records, tally, types, views};
 use crate::error::Result;
 use crate::plan::{Memory, Plan};
 
@@ -22,6 +22,8 @@ pub(crate) struct Target {
     pub features: Features,
     pub backend: Backend,
     pub caps_loops: bool,
+    /// Whether the threads of a subgroup may combine their requests to an arena, in whatever branch they are.
+    pub combines_requests: bool,
 }
 
 impl Target {
@@ -39,7 +41,14 @@ pub(super) const BROWSER_SUBGROUPS: &str = "enable subgroups;\n";
 
 /// The sizes of workgroups and of their arrays.
 fn overrides(plan: &Plan) -> Vec<(String, u32)> {
-    let own = [("LANES", plan.lanes), ("MAX_CREWS", plan.max_crews()), ("WINDOW_SLOTS", plan.window.max(1))];
+    let pool_words =
+        plan.scratch.filter(|scratch| scratch.uses(Memory::Workgroup)).map_or(1, |scratch| scratch.pool_words);
+    let own = [
+        ("POOL_WORDS", pool_words),
+        ("LANES", plan.lanes),
+        ("MAX_CREWS", plan.max_crews()),
+        ("WINDOW_SLOTS", plan.window.max(1)),
+    ];
     let shared = plan.arrays().iter().enumerate().filter(|(_, array)| array.memory == Memory::Workgroup);
     (own.map(|(name, value)| (name.into(), value)).into_iter())
         .chain(shared.map(|(number, array)| (format!("SHARED_LEN_{number}"), array.reserved)))
@@ -47,6 +56,13 @@ fn overrides(plan: &Plan) -> Vec<(String, u32)> {
 }
 
 fn constants(kernel: &Kernel, plan: &Plan, target: Target) -> Vec<(&'static str, u32)> {
+    let most_in_private =
+        plan.scratch.filter(|scratch| scratch.uses(Memory::Private)).map_or(0, |scratch| scratch.most_in_private);
+    let uniform_memory = match plan.scratch.and_then(|scratch| scratch.memory) {
+        Some(Memory::Storage) => records::IN_ARENA,
+        Some(Memory::Workgroup) => records::IN_POOL,
+        Some(Memory::Private) | None => records::IN_PRIVATE,
+    };
     let (min_width, max_width) = plan.crew_widths;
     vec![
         ("ROUNDS", plan.rounds),
@@ -61,6 +77,10 @@ fn constants(kernel: &Kernel, plan: &Plan, target: Target) -> Vec<(&'static str,
         ("LOOPS_ARE_CAPPED", target.caps_loops.into()),
         ("TICKETS", plan.tickets.into()),
         ("WINDOW_VALUES", plan.window),
+        ("QUAD", 4),
+        ("MOST_IN_PRIVATE", most_in_private),
+        ("PRIVATE_WORDS", most_in_private.max(1)),
+        ("UNIFORM_MEMORY", uniform_memory),
         ("CHUNKS", plan.team.as_ref().map_or(0, |team| team.chunks)),
         ("MOVED_ARRAYS", plan.arrays().iter().filter(|array| array.memory == Memory::Storage).count() as u32),
     ]
@@ -83,9 +103,9 @@ fn enables(features: Features) -> String {
 /// A kernel's text, as it is being put together.
 pub(super) struct Composer<'a> {
     pub source: Source,
-    kernel: &'a Kernel,
+    pub kernel: &'a Kernel,
+    pub target: Target,
     plan: &'a Plan,
-    target: Target,
     constants: Vec<(&'static str, u32)>,
 }
 
@@ -94,11 +114,16 @@ impl<'a> Composer<'a> {
     pub fn new(kernel: &'a Kernel, variant: &'a Variant, usage: Option<&Usage>, target: Target) -> Result<Self> {
         names::check_arguments(kernel)?;
         let plan = &variant.plan;
-        let output = kernel.outputs.first().map_or(kernel.acc, |port| port.ty);
+        let output = kernel.output().unwrap_or(kernel.acc);
         let aliases = [("Source", kernel.source), ("Item", kernel.item()), ("Acc", kernel.acc), ("Output", output)];
         let dialect = Dialect {
             uniforms: kernel.uniforms.iter().map(|(name, _)| name.to_string()).collect(),
-            arrays: kernel.team.as_ref().map(|team| team::indexables(team, plan.arrays())).unwrap_or_default(),
+            arrays: kernel
+                .team
+                .iter()
+                .flat_map(|team| team::indexables(team, plan.arrays()))
+                .chain(views::indexables(kernel))
+                .collect(),
             team: kernel.team.as_ref().map(|team| TeamSyntax::new(kernel, team, usage)),
         };
         let mut source = Source::new(aliases.map(|(name, ty)| (name, format!("{ty:#}"))).into(), dialect);
@@ -114,6 +139,7 @@ impl<'a> Composer<'a> {
         });
 
         let mut composer = Self { source, kernel, plan, target, constants };
+        composer.add_views()?;
         composer.add_maps()?;
         let parts = [plan_files(plan, target), kernel.parts.clone()].concat();
         composer.add_parts(&parts, (plan.words > 0).then(|| (kernel.acc.into(), plan.words)))?;
@@ -132,7 +158,7 @@ impl<'a> Composer<'a> {
     }
 
     /// `split` is the type that the parts take apart, if they do, and its number of words.
-    fn add_parts(&mut self, parts: &[Part], split: Option<(Value, u32)>) -> Result<()> {
+    pub fn add_parts(&mut self, parts: &[Part], split: Option<(Value, u32)>) -> Result<()> {
         let mut constants = self.constants.clone();
         if let Some((acc, words)) = split {
             constants.push(("WORDS", words));
@@ -157,7 +183,7 @@ impl<'a> Composer<'a> {
             &[collective.operator(team), files].concat(),
             words.map(|words| (collective.acc.clone(), words)),
         )?;
-        self.source.end_scope(scope, number);
+        self.source.end_scope(scope, &number.to_string());
         Ok(())
     }
 }
@@ -173,6 +199,9 @@ pub(super) fn compose(kernel: &Kernel, variant: &Variant, usage: &Usage, target:
     let (module, info) = validate(&joined, capabilities(target.features))?;
     for named in kernel.named.iter().filter(|named| named.access.writes() && variant.plan.carry.is_some()) {
         check_only_written(&joined, &module, &info, &named.name)?;
+    }
+    if !kernel.scratch.is_empty() {
+        check_sizes_are_pure(&joined, &module, &info)?;
     }
     kernel.uniforms.iter().try_for_each(|(name, _)| check_unchanged(&joined, &module, name))?;
 

@@ -24,7 +24,11 @@ fn step_files(step: Option<Step>, subgroup_total: Option<Part>) -> Vec<Part> {
 
 pub(super) fn plan_files(plan: &Plan, target: Target) -> Vec<Part> {
     let mut files = vec![HEADER, shader_file!("common/call.wgsl")];
-    if plan.carry.is_none() && plan.team.is_none() {
+    files.extend(plan.scratch.map(|_| shader_file!("scratch/words.wgsl")));
+    if plan.scratch.is_some_and(|scratch| scratch.memory.is_some()) {
+        files.push(shader_file!("scratch/uniform.wgsl"));
+        return files;
+    } else if plan.carry.is_none() && plan.team.is_none() && plan.scratch.is_none() {
         files.push(shader_file!("device/independent.wgsl"));
         return files;
     }
@@ -42,6 +46,17 @@ pub(super) fn plan_files(plan: &Plan, target: Target) -> Vec<Part> {
         files.push(shader_file!("workgroup/tile.wgsl"));
     }
     match plan.carry {
+        None if plan.scratch.is_some() => {
+            files.extend(step_files(None, None));
+            files.extend([
+                shader_file!("monoids/saturating_sum.wgsl"),
+                shader_file!("scratch/classes.wgsl"),
+                shader_file!("scratch/assign.wgsl"),
+                shader_file!("scratch/order.wgsl"),
+                shader_file!("scratch/sorted.wgsl"),
+            ]);
+        }
+        Some(Carry::Unordered) => files.push(shader_file!("device/unordered.wgsl")),
         None => files.extend([shader_file!("team/tasks.wgsl"), shader_file!("team/loops.wgsl")]),
         Some(Carry::OneWorkgroup) => files.extend([SWEEP, shader_file!("device/one_workgroup.wgsl")]),
         Some(Carry::ReduceThenScan) => files.extend([SWEEP, shader_file!("device/reduce_then_scan.wgsl")]),

@@ -9,6 +9,8 @@ use crate::error::Result;
 pub(super) enum Reach {
     /// A WGSL reference, with `#0` for the slot.
     Place(String),
+    /// A value, with `#0` for the slot.
+    ReadOnly(String),
     /// Through `load_SCOPE(slot)` and `store_SCOPE(slot, value)`.
     Calls {
         scope: String,
@@ -44,6 +46,7 @@ impl Assignment {
             path = rest.len().min(path + step + 2);
         }
         // An operator is one token for each of its characters.
+        rest.get(path)?;
         let touching = (path + 1..rest.len()).take(2).take_while(|&at| rest[at - 1].end() == rest[at].start).count();
         let operator: Vec<_> = rest[path..=path + touching].iter().map(|token| token.text).collect();
         let is_plain = match operator[..] {
@@ -83,17 +86,24 @@ impl Rewriter<'_> {
         }
         call.extend([library("/*"), Stretch::User(rest[taken - 1].range()), library("*/ )")]);
 
-        let (scope, place) = match reach {
-            Reach::Place(place) => {
-                self.fill(&place, &[call]);
+        let after = &rest[taken..];
+        let (scope, place, Assignment { path, is_plain, len }) = match (reach, Assignment::at(after)) {
+            (Reach::Calls { scope, place }, Some(assignment)) => (scope, place, assignment),
+            (Reach::ReadOnly(_), Some(_)) => {
+                return Err(self.mistake(
+                    rest[0],
+                    "an input cannot be assigned to",
+                    "bind it with `output` to write it",
+                ));
+            }
+            (Reach::Calls { scope, .. }, None) => {
+                self.fill(&format!("load_{scope}(#0)"), &[call]);
                 return Ok(taken);
             }
-            Reach::Calls { scope, place } => (scope, place),
-        };
-        let after = &rest[taken..];
-        let Some(Assignment { path, is_plain, len }) = Assignment::at(after) else {
-            self.fill(&format!("load_{scope}(#0)"), &[call]);
-            return Ok(taken);
+            (Reach::Place(element) | Reach::ReadOnly(element), _) => {
+                self.fill(&element, &[call]);
+                return Ok(taken);
+            }
         };
         let (template, skipped) = match place.filter(|_| path > 0) {
             None if is_plain && path == 0 => (format!("store_{scope}(#0, #1)"), 1),

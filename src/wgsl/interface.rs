@@ -2,14 +2,19 @@
 
 use super::accessors::{Buffer, source_readers};
 use super::kernel::{Access, Binding, Kernel, Named, Origin, Variant};
-use super::team::shape_member;
+use super::source::PREFIX;
 use crate::element::Element;
 use crate::element::layout::Type;
 
 /// The variable that holds a named vector. The user's names keep their spelling.
-fn variable(named: &Named) -> String {
-    let escape = if named.access == Access::Flags { "" } else { "$" };
+pub(super) fn variable(named: &Named) -> String {
+    let escape = if named.access.is_visible() { "$" } else { "" };
     format!("{escape}{}", named.name)
+}
+
+/// The member of the uniforms that holds an array's rows and columns.
+pub(super) fn shape_member(number: usize) -> String {
+    format!("{PREFIX}shape_{number}")
 }
 
 /// The name of the variable behind `binding`, its type, and the functions that go with it.
@@ -24,6 +29,7 @@ fn declare(kernel: &Kernel, variant: &Variant, binding: Binding) -> (String, Str
         Binding::OutputHeader => plain("output_header", "array<atomic<u32>, HEADER_WORDS>"),
         Binding::NamedHeader(index) => plain(&format!("header_{index}"), "Header"),
         Binding::Scratch => plain("scratch", "Scratch"),
+        Binding::Order => plain("order", "array<u32>"),
         Binding::Source => {
             let buffer = Buffer { name: "source", ty: kernel.source, packed: packs(kernel.source) };
             (buffer.name.into(), buffer.array_type(), buffer.source_readers(grain))
@@ -42,14 +48,19 @@ fn declare(kernel: &Kernel, variant: &Variant, binding: Binding) -> (String, Str
                 return (name, format!("array<atomic<{}>>", named.ty), len);
             }
             let buffer = Buffer { name: &name, ty: named.ty, packed: false };
-            (name.clone(), buffer.array_type(), len + &buffer.guarded_accessors(named.access.writes()))
+            let has_own_files = named.rows.is_some() || named.access.allocates() || named.access == Access::Rows;
+            let functions = match has_own_files {
+                true => buffer.bare_accessors(index, named.access.writes()),
+                false => len + &buffer.guarded_accessors(named.access.writes()),
+            };
+            (name.clone(), buffer.array_type(), functions)
         }
     }
 }
 
-/// The user's uniforms, and after them the shapes of shared arrays.
+/// The user's uniforms, and after them the shapes of shared or scratch arrays.
 fn declare_uniforms(kernel: &Kernel) -> String {
-    let shapes = (0..kernel.shared().len()).map(|number| (shape_member(number), <[u32; 2]>::TYPE));
+    let shapes = (0..kernel.shaped_arrays()).map(|number| (shape_member(number), <[u32; 2]>::TYPE));
     let mut members = String::new();
     for (name, ty) in kernel.uniforms.iter().map(|(name, ty)| (format!("${name}"), *ty)).chain(shapes) {
         // As GLSL would lay it out anyway: naga's GLSL leaves these attributes out.
@@ -61,10 +72,14 @@ fn declare_uniforms(kernel: &Kernel) -> String {
 
 /// What `call.wgsl` asks of the composer.
 fn declare_call_support(kernel: &Kernel, variant: &Variant) -> String {
-    let source_len = if kernel.origin == Origin::Range { "params.range_len" } else { "source_header.len" };
+    let source_len = match kernel.origin {
+        Origin::Range => "params.range_len",
+        Origin::Rows => "row_count_named0()",
+        Origin::Vector | Origin::InPlace => "source_header.len",
+    };
     let has_flags = kernel.named.iter().any(|named| named.access == Access::Flags);
     let paired_len = if has_flags { "flags_len()" } else { source_len };
-    let source = (kernel.origin != Origin::Range).then(|| ("source_header".to_owned(), 0));
+    let source = kernel.has_source().then(|| ("source_header".to_owned(), 0));
     let (mut inherited, mut usable) = ("room_for(0u, 0u)".to_owned(), "true".to_owned());
     for (header, input) in
         source.into_iter().chain((0..kernel.named.len()).map(|index| (format!("header_{index}"), index + 1)))
@@ -87,8 +102,13 @@ fn store_header_word(slot: u32, word: u32, value: u32) {{ atomicStore(&{header_w
 
 pub(super) fn declare_interface(kernel: &Kernel, variant: &Variant) -> String {
     let mut text = declare_uniforms(kernel) + &declare_call_support(kernel, variant);
-    if kernel.origin == Origin::Range {
-        text += &source_readers(variant.plan.grain, "index", None);
+    match kernel.origin {
+        Origin::Range => text += &source_readers(variant.plan.grain, "index", None),
+        Origin::Rows => text += &source_readers(variant.plan.grain, "checked_range_named0(index, SATURATED).y", None),
+        Origin::Vector | Origin::InPlace => {}
+    }
+    if kernel.named.iter().any(|named| named.access == Access::Arena) {
+        text += "const $NO_ROOM = NO_ROOM;";
     }
     for (number, binding) in kernel.bindings(variant).into_iter().enumerate() {
         let space = match kernel.binding_type(binding) {

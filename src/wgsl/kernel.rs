@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::hash::{Hash, Hasher};
 
 use super::snippet::Snippet;
+use crate::element::Element;
 use crate::element::layout::Type;
 use crate::plan::Plan;
 
@@ -50,6 +51,8 @@ pub(crate) enum Origin {
     Vector,
     /// A vector that is also the first output.
     InPlace,
+    /// The lengths of the rows that are the first named vector.
+    Rows,
 }
 
 /// An output of the operation itself.
@@ -66,13 +69,28 @@ pub(crate) enum Access {
     Read,
     /// Read by the library as `flags`, and as long as the source.
     Flags,
+    /// Read by the library: the rows of one or more ragged vectors.
+    Rows,
     Write,
     Atomic,
+    /// Snippets allocate from it.
+    Arena,
+    /// The library allocates from it, for the values that the body emits.
+    Append,
 }
 
 impl Access {
     pub fn writes(self) -> bool {
-        matches!(self, Self::Write | Self::Atomic)
+        matches!(self, Self::Write | Self::Atomic) || self.allocates()
+    }
+
+    pub fn allocates(self) -> bool {
+        matches!(self, Self::Arena | Self::Append)
+    }
+
+    /// Whether the name is the user's.
+    pub fn is_visible(self) -> bool {
+        !matches!(self, Self::Flags | Self::Rows | Self::Append)
     }
 }
 
@@ -82,6 +100,21 @@ pub(crate) struct Named {
     pub name: Cow<'static, str>,
     pub ty: &'static Type,
     pub access: Access,
+    /// For the values of a ragged vector: which named vector holds its rows.
+    pub rows: Option<usize>,
+    /// For rows that are seen as matrices.
+    pub height: Option<Snippet>,
+}
+
+/// An array that each thread has for itself.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Scratch {
+    pub name: Cow<'static, str>,
+    pub ty: &'static Type,
+    /// With one, it is a single row.
+    pub dimensions: usize,
+    /// Its rows and its columns, where they depend on the item.
+    pub sizes: [Option<Snippet>; 2],
 }
 
 /// An array that a team shares.
@@ -126,6 +159,7 @@ pub(crate) struct Kernel {
     pub tallied: Option<&'static str>,
     /// Set where each item has a workgroup.
     pub team: Option<Team>,
+    pub scratch: Vec<Scratch>,
 }
 
 /// One way to run a [`Kernel`].
@@ -146,6 +180,8 @@ pub(crate) enum Binding {
     Params,
     Gate,
     Scratch,
+    /// The items, sorted by the size of their scratch.
+    Order,
     Source,
     SourceHeader,
     Output(usize),
@@ -155,6 +191,43 @@ pub(crate) enum Binding {
 }
 
 impl Kernel {
+    /// A kernel that does nothing yet.
+    pub fn over(origin: Origin, source: &'static Type) -> Self {
+        Self {
+            origin,
+            source,
+            maps: Vec::new(),
+            acc: u32::TYPE,
+            outputs: Vec::new(),
+            named: Vec::new(),
+            uniforms: Vec::new(),
+            parts: Vec::new(),
+            tallied: None,
+            team: None,
+            scratch: Vec::new(),
+        }
+    }
+
+    /// The type that the operation itself writes.
+    pub fn output(&self) -> Option<&'static Type> {
+        let appended = self.named.iter().find(|named| named.access == Access::Append);
+        self.outputs.first().map(|port| port.ty).or(appended.map(|named| named.ty))
+    }
+
+    pub fn has_source(&self) -> bool {
+        matches!(self.origin, Origin::Vector | Origin::InPlace)
+    }
+
+    /// Whether only the GPU knows how much scratch the threads need.
+    pub fn sorts_by_size(&self) -> bool {
+        self.scratch.iter().any(|array| array.sizes.iter().any(Option::is_some))
+    }
+
+    /// The shared or scratch arrays, whose shapes follow the user's uniforms.
+    pub fn shaped_arrays(&self) -> usize {
+        self.shared().len() + self.scratch.len()
+    }
+
     pub fn item(&self) -> &'static Type {
         self.maps.last().map_or(self.source, |(_, ty)| ty)
     }
@@ -167,6 +240,7 @@ impl Kernel {
             .chain(self.named.iter().map(|named| named.ty))
             .chain(self.uniforms.iter().map(|(_, ty)| *ty))
             .chain(self.shared().iter().map(|array| array.ty))
+            .chain(self.scratch.iter().map(|array| array.ty))
             .chain(self.team.iter().flat_map(|team| &team.operators).map(|operator| operator.ty))
     }
 
@@ -175,10 +249,10 @@ impl Kernel {
     }
 
     pub fn has_uniforms(&self) -> bool {
-        !self.uniforms.is_empty() || !self.shared().is_empty()
+        !self.uniforms.is_empty() || self.shaped_arrays() > 0
     }
 
-    /// The user's code, but for a team's operators.
+    /// The user's code, but for a team's operators, sizes and heights.
     pub fn snippets(&self) -> impl Iterator<Item = &Snippet> {
         let bodies = self.parts.iter().filter_map(|part| match part {
             Part::Library(_) => None,
@@ -189,14 +263,18 @@ impl Kernel {
 
     /// The number of storage buffers that the kernel cannot do without.
     pub fn storage_buffers(&self) -> usize {
-        1 + usize::from(self.origin == Origin::Vector) + self.outputs.len() + self.named.len()
+        1 + usize::from(self.origin == Origin::Vector)
+            + usize::from(self.sorts_by_size())
+            + self.outputs.len()
+            + self.named.len()
     }
 
     pub fn bindings(&self, variant: &Variant) -> Vec<Binding> {
         let optional = [
             (Binding::Gate, variant.watched),
             (Binding::Source, self.origin == Origin::Vector),
-            (Binding::SourceHeader, self.origin != Origin::Range),
+            (Binding::SourceHeader, self.has_source()),
+            (Binding::Order, self.sorts_by_size()),
             (Binding::OutputHeader, variant.binds_header),
         ];
         [Binding::Params, Binding::Scratch]
@@ -212,7 +290,9 @@ impl Kernel {
         match binding {
             Binding::Source => Storage { read_only: true },
             Binding::Named(index) => Storage { read_only: !self.named[index].access.writes() },
-            Binding::Scratch | Binding::Output(_) | Binding::OutputHeader => Storage { read_only: false },
+            Binding::Scratch | Binding::Order | Binding::Output(_) | Binding::OutputHeader => {
+                Storage { read_only: false }
+            }
             Binding::Params | Binding::Gate | Binding::SourceHeader | Binding::NamedHeader(_) => Uniform,
         }
     }

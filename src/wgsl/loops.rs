@@ -3,7 +3,8 @@
 //! Drivers may miscompile an endless loop, so wgpu gives each loop a 64-bit count. That costs a
 //! tight loop more than its own work. Here only the loops that might not end get one.
 
-use naga::{BinaryOperator, Block, Expression, Function, Handle, Literal, Module, Statement};
+use naga::BinaryOperator::{Add, Greater, Less, Subtract};
+use naga::{Block, Expression, Function, Handle, Literal, Module, Statement};
 
 use super::source::{Insertion, Joined, PREFIX};
 use super::statements::all_statements;
@@ -54,19 +55,18 @@ fn is_same_variable(function: &Function, first: Handle<Expression>, second: Hand
     )
 }
 
-/// Whether a loop is of the form `for (; k < anything; k++)`, where nothing else changes the integer `k`.
-/// Such a loop ends before `k` can wrap.
+/// Whether a loop is of the form `for (; k < anything; k++)` or `for (; k > anything; k--)`, where nothing else
+/// changes the integer `k`. Such a loop ends before `k` can wrap.
 pub(super) fn is_counted(function: &Function, body: &Block, continuing: &Block) -> bool {
     let expressions = &function.expressions;
     let [&Statement::Store { pointer: counter, value }] = without_emits(continuing)[..] else {
         return false;
     };
-    let adds_one = matches!(
-        expressions[value],
-        Expression::Binary { op: BinaryOperator::Add, left, right }
-            if is_fresh_load(function, continuing, left, counter)
-                && matches!(expressions[right], Expression::Literal(Literal::U32(1) | Literal::I32(1)))
-    );
+    let Expression::Binary { op: direction, left, right } = expressions[value] else {
+        return false;
+    };
+    let moves_by_one = is_fresh_load(function, continuing, left, counter)
+        && matches!(expressions[right], Expression::Literal(Literal::U32(1) | Literal::I32(1)));
     let [Statement::If { condition, accept, reject }, ..] = without_emits(body)[..] else {
         return false;
     };
@@ -74,7 +74,8 @@ pub(super) fn is_counted(function: &Function, body: &Block, continuing: &Block) 
         && matches!(reject[..], [Statement::Break])
         && matches!(
             expressions[*condition],
-            Expression::Binary { op: BinaryOperator::Less, left, .. } if is_fresh_load(function, body, left, counter)
+            Expression::Binary { op, left, .. } if is_fresh_load(function, body, left, counter)
+                && matches!((direction, op), (Add, Less) | (Subtract, Greater))
         );
     let body_leaves_counter_alone = all_statements(body, &mut |statement, _| match statement {
         Statement::Store { pointer, .. } => !is_same_variable(function, *pointer, counter),
@@ -83,7 +84,7 @@ pub(super) fn is_counted(function: &Function, body: &Block, continuing: &Block) 
         }
         _ => true,
     });
-    adds_one && leaves_at_bound && body_leaves_counter_alone
+    moves_by_one && leaves_at_bound && body_leaves_counter_alone
 }
 
 #[cfg(test)]
@@ -106,6 +107,7 @@ mod tests {
         for body in [
             "",
             "for (var k = 0u; k < n; k++) { m += k; }",
+            "for (var k = n; k > 0u; k--) { m += k; }",
             "for (var k = -3; k < i32(m); k += 1) { if k == 2 { continue; } m++; }",
             "for (var k = 0u; k < n; k++) { for (var j = k; j < n * 2u; j++) { reset(&m); } }",
         ] {
@@ -118,6 +120,9 @@ mod tests {
         for body in [
             "loop {}",
             "while m < n {}",
+            "for (var k = n; k >= 0u; k--) {}",
+            "for (var k = n; k > 0u; k++) {}",
+            "for (var k = 0u; k < n; k--) {}",
             "for (var k = 0u; k <= n; k++) {}",
             "for (var k = 0u; k < n; k += 2u) {}",
             "for (var k = 0u; k < n; m++) {}",

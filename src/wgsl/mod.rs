@@ -27,10 +27,11 @@ mod uniformity;
 mod unroll;
 mod validate;
 mod value;
+mod views;
 
 pub(crate) use compose::{Target, compose_settle};
 pub(crate) use kernel::{
-    Access, Binding, CustomOperator, Kernel, Named, Origin, Part, Port, Shared, Team, Variant, shader_file,
+    Access, Binding, CustomOperator, Kernel, Named, Origin, Part, Port, Scratch, Shared, Team, Variant, shader_file,
 };
 pub(crate) use own::{Outline, Setting};
 pub(crate) use shader::Shader;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use naga::keywords::wgsl::{BUILTIN_IDENTIFIERS, RESERVED};
 
-use super::kernel::{Access, Kernel, Part};
+use super::kernel::{Kernel, Part};
 use super::source::PREFIX;
 use super::tokens::tokens;
 use crate::error::{Error, Result};
@@ -39,9 +39,13 @@ fn check_not_hidden(name: &str, signature: &str) -> Result<()> {
 
 /// Checks the names that the user gave in Rust, and that the uniforms can be uniforms.
 pub(super) fn check_arguments(kernel: &Kernel) -> Result<()> {
-    let named = kernel.named.iter().filter(|named| named.access != Access::Flags).map(|named| &named.name);
+    let named = kernel.named.iter().filter(|named| named.access.is_visible()).map(|named| &named.name);
     let uniforms = kernel.uniforms.iter().map(|(name, _)| name);
-    for name in named.chain(uniforms).chain(kernel.shared().iter().map(|array| &array.name)) {
+    for name in named
+        .chain(uniforms)
+        .chain(kernel.shared().iter().map(|array| &array.name))
+        .chain(kernel.scratch.iter().map(|array| &array.name))
+    {
         check(name)?;
         check_not_hidden(name, "$x $i")?;
         for part in kernel

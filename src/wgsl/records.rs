@@ -6,6 +6,7 @@ use super::types::declare_struct;
 use crate::element;
 use crate::element::Element;
 use crate::element::layout::Type;
+use crate::plan;
 
 macro_rules! records {
     ($($(#[$doc:meta])* $name:ident { $($(#[$field_doc:meta])* $field:ident: $ty:ty,)+ })*) => {
@@ -34,6 +35,11 @@ records! {
         serial: u32,
         fault: u32,
         fault_serial: u32,
+        /// The row that is bad, or which of the call's arenas is full.
+        detail: u32,
+        /// For an arena, the most that it has held or has lacked room for.
+        high_water: u32,
+        unused: [u32; 2],
     }
 
     /// Under `Gpu::run`, the first call that fails closes the gate, and all later ones do nothing.
@@ -59,8 +65,12 @@ records! {
         stall_every: u32,
         /// A loop bound that no compiler can know.
         two: u32,
+        /// From the plan for threads with scratch.
+        most_in_pool: u32,
+        arena_words: u32,
+        stretches_in_group: u32,
+        stretch_words: u32,
         unused: [u32; 2],
-        padding: [u32; 4],
         /// The capacities of the source and of each named vector, as bound.
         input_capacities: [[u32; 4]; 4],
     }
@@ -69,8 +79,14 @@ records! {
     Settlement {
         slot: u32,
         serial: u32,
-        sets_len: u32,
+        /// What the outcome does to the vector's length.
+        effect: u32,
         watched: u32,
+        /// Which of the call's arenas the vector is, if it is one, and how many there are.
+        arena: u32,
+        arenas: u32,
+        is_last: u32,
+        unused: u32,
     }
 }
 
@@ -92,12 +108,39 @@ constants! {
     LOOPS_CUT_SHORT = 7;
     REPLACED = 8;
     NOT_COMPUTED = 9;
+    ARENA_FULL = 10;
+    SCRATCH_FULL = 11;
+    STRAY_WRITE = 12;
+    BAD_ROW = 13;
+    SUBGROUPS_PARTED = 14;
+    KEEPS_LEN = 0;
+    SETS_LEN = 1;
+    SHORTENS = 2;
+    EXTENDS = 3;
+    /// The memories for a thread's scratch.
+    IN_PRIVATE = 0;
+    IN_POOL = 1;
+    IN_ARENA = 2;
+    /// More scratch than any binding holds.
+    TOO_MANY_WORDS = 1 << 30;
+    /// What a request gets from a full arena. No index that is counted on from it lies in one.
+    NO_ROOM = 1 << 31;
+    MAX_ARENAS = 4;
     /// Where counts stop.
     SATURATED = u32::MAX;
-    /// Scratch starts with a head: two headers, and on another cache line the look-back's ticket.
-    HEAD_WORDS = 64;
+    /// Scratch starts with a head: two headers, and then on cache lines of their own the look-back's ticket,
+    /// each arena's counter, and two words for each size class.
+    HEAD_WORDS = CLASS_CURSORS + CLASSES;
     HEADER_WORDS = size_of::<Header>() as u32 / 4;
     TICKET_WORD = 32;
+    ARENA_COUNTERS = 64;
+    COUNTER_WORDS = 32;
+    CLASS_COUNTS = ARENA_COUNTERS + MAX_ARENAS * COUNTER_WORDS;
+    CLASS_CURSORS = CLASS_COUNTS + CLASSES;
+    CLASSES = plan::CLASSES;
+    GROUPS = plan::GROUPS;
+    ARENA_THREADS = plan::ARENA_THREADS;
+    THIN_GROUPS = plan::THIN_GROUPS;
 }
 
 /// The WGSL for the records and constants, with `WORD_LEN` and so on for the header's fields.

@@ -30,7 +30,7 @@ pub(super) struct Excerpt {
     pub signature: Option<String>,
 }
 
-/// Names that library text may use for types. They are written out, because naga takes an array
+/// Names that library text may use for types, variables and functions. Types are written out, because naga takes an array
 /// of an alias for another type, and so that errors name types that the user knows.
 type Aliases = Vec<(&'static str, String)>;
 
@@ -93,14 +93,15 @@ impl Source {
         Scope { first_piece: self.pieces.len(), aliases, team: self.dialect.team.take() }
     }
 
-    /// Ends the names that the part declares in `_number`.
-    pub fn end_scope(&mut self, scope: Scope, number: usize) {
+    /// Ends the names that the part declares in `_suffix`, unless they are the user's.
+    pub fn end_scope(&mut self, scope: Scope, suffix: &str) {
         (self.aliases, self.dialect.team) = (scope.aliases, scope.team);
         let library = library_text(&self.pieces[scope.first_piece..]);
-        let declared: HashSet<_> = declared_names(&library).iter().map(|name| name.text).collect();
+        let declared: HashSet<_> =
+            declared_names(&library).iter().map(|name| name.text).filter(|name| !name.starts_with('$')).collect();
         for piece in &mut self.pieces[scope.first_piece..] {
             if let Piece::Library(text) = piece {
-                *text = replace_tokens(text, |word| declared.contains(word).then(|| format!("{word}_{number}")));
+                *text = replace_tokens(text, |word| declared.contains(word).then(|| format!("{word}_{suffix}")));
             }
         }
     }
@@ -117,7 +118,11 @@ impl Source {
     }
 
     fn without_aliases(&self, text: &str) -> String {
-        replace_tokens(text, |word| self.aliases.iter().find(|(name, _)| *name == word).map(|(_, ty)| ty.clone()))
+        replace_tokens(text, |word| {
+            // `NAME_len` is the user's name, and then `_len`.
+            let (alias, ending) = word.strip_prefix("NAME").map_or((word, ""), |ending| ("NAME", ending));
+            self.aliases.iter().find(|(name, _)| *name == alias).map(|(_, meaning)| format!("{meaning}{ending}"))
+        })
     }
 
     pub fn library(&mut self, text: impl AsRef<str>) {
@@ -183,7 +188,8 @@ impl Source {
 
     pub fn join(self) -> Result<Joined> {
         let library = library_text(&self.pieces);
-        let mut user_names: Vec<&str> = self.helper_names.iter().chain(&self.dialect.uniforms).map(String::as_str).collect();
+        let mut user_names: Vec<&str> =
+            self.helper_names.iter().chain(&self.dialect.uniforms).map(String::as_str).collect();
         let (declared, mut own_names) = (declared_names(&library), HashSet::new());
         for name in &declared {
             match name.text.strip_prefix('$') {

@@ -1,5 +1,7 @@
 //! What the planner must know of a kernel's code. It takes a while to find, so it is kept.
 
+use wgpu::Features;
+
 use super::compose::{Composer, Target, compose};
 use super::kernel::{Kernel, Team, Variant};
 use super::shader::Shader;
@@ -18,6 +20,8 @@ pub(crate) struct Survey {
     pub acc_words: Option<u32>,
     /// One for each operator and type in a team's calls.
     pub exchanges: Vec<Exchange>,
+    /// The words in an element of each scratch array.
+    pub scratch_words: Vec<u32>,
     usage: Usage,
 }
 
@@ -46,6 +50,11 @@ impl Survey {
                 .sum(),
             acc_words: Value::from(kernel.acc).words(target.features),
             exchanges: usage.collectives.iter().map(exchange).collect(),
+            scratch_words: kernel
+                .scratch
+                .iter()
+                .map(|array| Value::from(array.ty).words(Features::all()).unwrap_or(0))
+                .collect(),
             usage,
         })
     }

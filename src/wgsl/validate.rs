@@ -6,7 +6,7 @@ use wgpu::Features;
 
 use super::diagnostics::Remark;
 use super::explain::explain;
-use super::source::Joined;
+use super::source::{Joined, PREFIX};
 use super::statements::{all_statements, root_of};
 use crate::error::Result;
 
@@ -53,6 +53,29 @@ pub(super) fn check_only_written(joined: &Joined, module: &naga::Module, info: &
         &format!("this operation may run its WGSL twice for an item, so it cannot read or update the output `{name}`"),
         place.map(|range| (range, String::new())).into_iter().collect(),
         vec!["plain stores are fine here; `map` and `for_each` run once, and can also read".into()],
+    ))
+}
+
+/// Refuses side effects, and the use of scratch, in the code that finds the size of an item's scratch.
+pub(super) fn check_sizes_are_pure(joined: &Joined, module: &naga::Module, info: &ModuleInfo) -> Result<()> {
+    let is_sizing = |name: &str| matches!(name.strip_prefix(PREFIX), Some("measure" | "item_of"));
+    let mut sizing = module.functions.iter().filter(|(_, function)| function.name.as_deref().is_some_and(is_sizing));
+    let has_effect = |function: naga::Handle<naga::Function>| {
+        module.global_variables.iter().any(|(handle, global)| match global.space {
+            naga::AddressSpace::WorkGroup => !info[function][handle].is_empty(),
+            naga::AddressSpace::Private => false,
+            _ => info[function][handle].intersects(GlobalUse::WRITE | GlobalUse::ATOMIC),
+        })
+    };
+    if !sizing.any(|(function, _)| has_effect(function)) {
+        return Ok(());
+    }
+    let message =
+        "the sizes of scratch arrays, and `mapped` before them, run several times and before the arrays exist";
+    Err(joined.error(
+        message,
+        Vec::new(),
+        vec!["so they cannot use the arrays, allocate, or write to an output".into()],
     ))
 }
 

@@ -1,5 +1,6 @@
 //! Every operation against a plain CPU answer, on a real device. A machine without one fails.
 
+mod arenas;
 mod bad_input;
 mod carries;
 mod device;
@@ -10,7 +11,9 @@ mod limits;
 mod operations;
 mod operators;
 mod overflow;
+mod ragged;
 mod recording;
+mod scratch;
 mod snippets;
 mod support;
 mod teams;

@@ -6,16 +6,16 @@ use super::harness::Case;
 use crate::common::{odd_words, running_sums, total};
 
 const IS_ODD: Snippet = wgsl!("(x & 1u) == 1u");
-const EMIT_FEW: Snippet = wgsl!(
+pub const EMIT_FEW: Snippet = wgsl!(
     "let count = select(0u, (x >> 2u) % 6u, (x & 3u) == 0u);
     for (var j = 0u; j < count; j++) { emit(x + j); }"
 );
 
-fn few(x: u32) -> u32 {
+pub fn few(x: u32) -> u32 {
     if x & 3 == 0 { (x >> 2) % 6 } else { 0 }
 }
 
-fn emitted(words: &[u32], count: fn(u32) -> u32) -> Vec<u32> {
+pub fn emitted(words: &[u32], count: fn(u32) -> u32) -> Vec<u32> {
     words.iter().flat_map(|&x| (0..count(x)).map(move |j| x.wrapping_add(j))).collect()
 }
 

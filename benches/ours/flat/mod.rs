@@ -3,6 +3,7 @@
 mod cases;
 mod harness;
 
+pub use cases::{EMIT_FEW, emitted, few};
 use harness::Case;
 use wgpu_ragged::{Gpu, Result};
 

@@ -42,18 +42,6 @@ pub fn run(gpu: &Gpu) -> Result<()> {
     CASES.into_iter().filter(|(name, ..)| selected(name)).try_for_each(|(name, job, sizes)| job(gpu, name, sizes))
 }
 
-fn time_ours(
-    gpu: &Gpu,
-    case: &str,
-    call: impl Fn(&mut Recorder) -> Result<()>,
-    is_right: impl Fn() -> Result<bool>,
-) -> Result<()> {
-    println!("# {case}: {}", gpu.plan(&call)?[0].1);
-    report(case, "ours", timing::recorded(gpu, &call), is_right()?);
-    report(case, "ours-run", timing::whole_run(gpu, &call), is_right()?);
-    Ok(())
-}
-
 /// A plain shader, which is timed with every number of lanes. The fastest counts.
 struct Plain<'a> {
     source: &'a str,
@@ -108,7 +96,7 @@ fn solver(gpu: &Gpu, case: &str, [nx, rows]: [usize; 2]) -> Result<()> {
     let (sums, exact) = (gpu.with_capacity(rows)?, (0..7).map(|row| solver_sum(nx, row)).collect::<Vec<_>>());
     let is_right =
         || Ok(gpu.read(&sums)?.iter().enumerate().filter(|(row, sum)| is_near(**sum, exact[row % 7])).count() == rows);
-    time_ours(gpu, case, |rec| solver::solve(rec, nx, rows, &sums), is_right)?;
+    timing::report_ours(gpu, case, |rec| solver::solve(rec, nx, rows, &sums), is_right)?;
     let (source, buffers) = (include_str!("solver.wgsl"), &[sums.buffer()]);
     Plain { source, constants: &[("NX", nx)], bytes: (0, 8 * nx), buffers, workgroups: rows }.time(gpu, case, is_right)
 }
@@ -130,7 +118,7 @@ fn tsp(gpu: &Gpu, case: &str, [cities, free]: [usize; 2]) -> Result<()> {
         let length: u32 = (0..cities).map(|stop| distances[stops[stop] * cities + stops[(stop + 1) % cities]]).sum();
         Ok([best.length, length] == [shortest; 2])
     };
-    time_ours(gpu, case, |rec| slice.search(rec, &on_gpu, &found), is_right)?;
+    timing::report_ours(gpu, case, |rec| slice.search(rec, &on_gpu, &found), is_right)?;
     let constants = &[("N", cities), ("FIXED", slice.fixed), ("HEADS", slice.heads()), ("BATCH", tsp::BATCH)];
     let (source, buffers) = (include_str!("tsp.wgsl"), &[on_gpu.buffer(), found.buffer()]);
     Plain { source, constants, bytes: (4 * cities + 12, 0), buffers, workgroups }.time(gpu, case, is_right)
@@ -142,7 +130,7 @@ fn timesteps(gpu: &Gpu, case: &str, [points, steps]: [usize; 2]) -> Result<()> {
     let is_right = || {
         Ok(gpu.read(&integrals)?.iter().zip(&exact).filter(|(found, exact)| is_near(**found, **exact)).count() == steps)
     };
-    time_ours(gpu, case, |rec| timesteps::integrate(rec, steps, points, &integrals), is_right)
+    timing::report_ours(gpu, case, |rec| timesteps::integrate(rec, steps, points, &integrals), is_right)
 }
 
 /// Tasks that do next to nothing, which shows what a team itself costs.
@@ -154,5 +142,5 @@ fn row_sums(gpu: &Gpu, case: &str, [columns, rows]: [usize; 2]) -> Result<()> {
     let call = |rec: &mut Recorder| {
         rec.teams(rows).input("cells", &cells).uniform("columns", columns as u32).map_into(&sums, body.clone())
     };
-    time_ours(gpu, case, call, || Ok(gpu.read(&sums)? == exact))
+    timing::report_ours(gpu, case, call, || Ok(gpu.read(&sums)? == exact))
 }

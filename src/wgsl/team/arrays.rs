@@ -2,18 +2,13 @@
 
 use crate::plan::{Memory, SharedArray};
 use crate::wgsl::indexing::{Indexable, Reach};
+use crate::wgsl::interface::shape_member;
 use crate::wgsl::kernel::{Shared, Team};
-use crate::wgsl::source::PREFIX;
-
-/// The member of the uniforms that holds an array's rows and columns.
-pub(in crate::wgsl) fn shape_member(number: usize) -> String {
-    format!("{PREFIX}shape_{number}")
-}
 
 /// The element at `position`. `name` is the array's.
 fn element(number: usize, planned: &SharedArray, name: &str, position: &str) -> String {
     match planned.memory {
-        Memory::Workgroup => format!("{name}[{position}]"),
+        Memory::Workgroup | Memory::Private => format!("{name}[{position}]"),
         Memory::Storage => format!("scratch.chunks[chunk_of({position}, PART_LEN_{number})].{name}[place_in_chunk]"),
     }
 }
@@ -66,7 +61,9 @@ pub(in crate::wgsl) fn declare_arrays(team: &Team, planned: &[SharedArray]) -> S
             false => (format!("{ty:#}"), format!("{element} = {ty:#}()")),
         };
         match planned.memory {
-            Memory::Workgroup => text += &format!("var<workgroup> ${name}: array<{stored}, SHARED_LEN_{number}>;\n"),
+            Memory::Workgroup | Memory::Private => {
+                text += &format!("var<workgroup> ${name}: array<{stored}, SHARED_LEN_{number}>;\n")
+            }
             Memory::Storage => {
                 text += &format!("const PART_LEN_{number} = {}u / CHUNKS;\n", planned.reserved);
                 moved += &format!("${name}: array<{stored}, PART_LEN_{number}>, ");

@@ -39,7 +39,7 @@ fn mentions_in(snippet: &Snippet, variables: &[(&str, bool)]) -> Vec<Mention> {
             "for" | "while" | "loop" if token.start >= outer_loop.end => outer_loop = token.start..block().end,
             "team_for" | "team_single" => section = block(),
             word => {
-                let is_used = |name: &str| matches!(word.strip_prefix(name), Some("" | "_at" | "_set"));
+                let is_used = |name: &str| matches!(word.strip_prefix(name), Some("" | "_at" | "_set" | "_append"));
                 let used = variables.iter().enumerate().filter(|(_, (name, _))| is_used(name));
                 mentions.extend(used.map(|(variable, &(_, is_output))| Mention {
                     variable,

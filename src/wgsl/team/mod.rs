@@ -10,7 +10,7 @@ mod hazards;
 mod syntax;
 mod words;
 
-pub(super) use arrays::{declare_arrays, indexables, shape_member};
+pub(super) use arrays::{declare_arrays, indexables};
 pub(super) use collectives::{Collective, Usage};
 pub(super) use syntax::TeamSyntax;
 pub(super) use words::{Word, declare_stand_ins};

@@ -1,0 +1,27 @@
+// No order between tiles: each takes room for all its values from an arena, in one request.
+
+struct Scratch {
+    head: array<atomic<u32>, HEAD_WORDS>,
+}
+
+@compute @workgroup_size(LANES)
+fn append_tiles(place: Place, grid: Grid) {
+    let tile = flat_group(grid.id, grid.extent);
+    if tile >= begin_tiles(place, tile) {
+        return;
+    }
+    let crews = scan_crews(load(tile));
+    var start = 0u;
+    if lane() == 0u {
+        start = take_for_tile(crews.total);
+    }
+    prepare(tile, crews);
+    if lane() == 0u {
+        post(start);
+    }
+    store(tile, broadcast(), crews);
+    if tile == 0u && lane() == 0u {
+        finish(0u);
+    }
+    end_call();
+}

@@ -1,0 +1,7 @@
+// Reports the one item as the output's length, and writes no element. `settle.wgsl` lets it only shorten an arena.
+
+fn room_needed_up_front() -> u32 {
+    return min(read_source(0u), params.capacities[0]);
+}
+
+fn visit(run: u32, sources: array<Source, GRAIN>) {}

@@ -1,0 +1,108 @@
+// Gives each class its memory and its workgroups. A workgroup serves one class, so its lanes never wait for each
+// other, and the largest classes start first.
+//
+// Every workgroup here works out the whole table, a class in each lane, and then writes its own assignments.
+
+struct Scratch {
+    head: array<atomic<u32>, HEAD_WORDS>,
+    class_ends: array<u32, CLASSES>,
+    // GROUPS for each memory.
+    assignments: array<Assignment, 3u * GROUPS>,
+    cells: array<u32>,
+}
+
+// Words are summed in these units, so that a `u32` holds the sum.
+const DEMAND_UNIT = 16384.0;
+
+// Each class's first assignment, and how many workgroups come before it in each memory, with its own memory last.
+var<workgroup> leaders: array<Assignment, CLASSES>;
+var<workgroup> first_groups: array<vec4<u32>, CLASSES>;
+
+// One, and the same fraction of the rest of what is `wanted` as `spare` is of `demand`.
+fn fair_share(wanted: u32, spare: f32, demand: f32) -> u32 {
+    if wanted == 0u || demand <= spare {
+        return wanted;
+    }
+    return 1u + u32(f32(wanted - 1u) * (0.999 * spare / demand));
+}
+
+// Returns whether the arena has room for one item of each class.
+fn fill_table(reports: bool) -> bool {
+    let size_class = CLASSES - 1u - lane() % CLASSES;
+    let count = select(0u, atomicLoad(&scratch.head[CLASS_COUNTS + size_class]), lane() < CLASSES);
+    let capacity = capacity_of(min(size_class, class_of(TOO_MANY_WORDS)));
+    let shared_place = select(IN_ARENA, IN_POOL, capacity <= params.most_in_pool);
+    let place = select(shared_place, IN_PRIVATE, capacity <= MOST_IN_PRIVATE);
+    let wanted = select(0u, min(count, ARENA_THREADS), place == IN_ARENA);
+
+    let extra_words = f32(max(wanted, 1u) - 1u) * f32(capacity);
+    let sizes = scan_crews(vec4(count, min(wanted, 1u) * capacity, u32(ceil(extra_words / DEMAND_UNIT)), 0u));
+    let fits = sizes.total.y <= params.arena_words;
+    let stretches = fair_share(wanted, f32(params.arena_words - sizes.total.y), f32(sizes.total.z) * DEMAND_UNIT);
+    var width = select(LANES, clamp(POOL_WORDS / capacity, 1u, LANES), place == IN_POOL);
+    var groups = (count + width - 1u) / width;
+    if place == IN_ARENA {
+        width = min(1u << firstLeadingBit(max(stretches / THIN_GROUPS, 1u)), LANES);
+        groups = stretches / width;
+    }
+
+    let own_memory = vec4<u32>(vec4(IN_PRIVATE, IN_POOL, IN_ARENA, ~0u) == vec4(place));
+    let demand = dot(scan_crews(own_memory * groups).total, own_memory);
+    if demand > params.max_chunks {
+        groups = fair_share(groups, f32(params.max_chunks - CLASSES), f32(demand));
+    }
+    let words = select(0u, groups * width * capacity, place == IN_ARENA);
+    let before = scan_crews(own_memory * groups + vec4(0u, 0u, 0u, words)).before;
+
+    let start = sizes.before.x;
+    if lane() < CLASSES {
+        leaders[lane()] = Assignment(start, start + count, groups * width, width, capacity, before.w * own_memory.z);
+        first_groups[lane()] = vec4(before.xyz, place);
+        if reports {
+            atomicStore(&scratch.head[CLASS_CURSORS + size_class], start);
+            scratch.class_ends[size_class] = start + count;
+        }
+    }
+    if reports && lane() == 0u {
+        var outcome = room_for(0u, room_needed_up_front());
+        if !fits {
+            outcome = own_failure(SCRATCH_FULL, sizes.total.y, params.arena_words);
+        } else if sizes.total.x != item_count {
+            outcome = own_failure(ENTRIES_LOST, 0u, 0u);
+        }
+        report_outcome(0u, outcome);
+    }
+    workgroupBarrier();
+    return fits && sizes.total.x == item_count;
+}
+
+fn assignment_of(place: u32, group: u32) -> Assignment {
+    // The last class whose groups start at or before this one.
+    var found = 0u;
+    for (var reach = CLASSES / 2u; reach > 0u; reach /= 2u) {
+        found += select(0u, reach, first_groups[found + reach][place] <= group);
+    }
+    var assignment = leaders[found];
+    let lanes_before = (group - first_groups[found][place]) * assignment.width;
+    if first_groups[found].w != place || lanes_before >= assignment.stride {
+        return Assignment();
+    }
+    assignment.first += lanes_before;
+    assignment.base += select(0u, lanes_before * assignment.capacity, place == IN_ARENA);
+    return assignment;
+}
+
+@compute @workgroup_size(LANES)
+fn assign(place: Place, grid: Grid) {
+    take_place(place);
+    begin_call();
+    let group = flat_group(grid.id, grid.extent) * LANES + lane();
+    let may_start = fill_table(group < LANES);
+    for (var memory_number = 0u; memory_number < 3u; memory_number++) {
+        if group < params.max_chunks {
+            var assignment = assignment_of(memory_number, group);
+            assignment.width *= u32(may_start);
+            scratch.assignments[memory_number * GROUPS + group] = assignment;
+        }
+    }
+}

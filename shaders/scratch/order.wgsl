@@ -1,0 +1,32 @@
+// The counting sort's second pass, which lists the items class by class.
+
+var<workgroup> tile_starts: array<u32, CLASSES>;
+
+@compute @workgroup_size(LANES)
+fn order_by_class(place: Place, grid: Grid) {
+    take_place(place);
+    let tile = flat_group(grid.id, grid.extent);
+    // The counts are zero between calls.
+    if tile == 0u && lane() < CLASSES {
+        atomicStore(&scratch.head[CLASS_COUNTS + lane()], 0u);
+    }
+    if tile >= tile_count(begin_call()) {
+        return;
+    }
+    let count = rank_tile(tile);
+    if count > 0u {
+        let start = atomicAdd(&scratch.head[CLASS_CURSORS + lane()], count);
+        tile_starts[lane()] = start;
+        if start + count > scratch.class_ends[lane()] {
+            own_fault = RUNS_DISAGREE;
+        }
+    }
+    workgroupBarrier();
+    for (var r = 0u; r < ROUNDS; r++) { // unrolled
+        let position = tile_starts[classes[r]] + ranks[r];
+        if tile_index(tile, r) < item_count && position < item_count {
+            order[position] = tile_index(tile, r);
+        }
+    }
+    end_call();
+}

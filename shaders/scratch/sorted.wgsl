@@ -1,0 +1,26 @@
+// Threads with scratch whose sizes only the GPU knows: a dispatch for each memory, over the sorted items.
+
+fn index_at(position: u32) -> u32 {
+    return min(order[position], item_count - 1u);
+}
+
+fn run_in(place: u32, group: u32, index: u32) {
+    begin_call();
+    memory = place;
+    work_through(scratch.assignments[place * GROUPS + group], index);
+}
+
+@compute @workgroup_size(LANES)
+fn run_in_arena(@builtin(local_invocation_index) index: u32, @builtin(workgroup_id) group: vec3<u32>) {
+    run_in(IN_ARENA, group.x, index);
+}
+
+@compute @workgroup_size(LANES)
+fn run_in_pool(@builtin(local_invocation_index) index: u32, @builtin(workgroup_id) group: vec3<u32>) {
+    run_in(IN_POOL, group.x, index);
+}
+
+@compute @workgroup_size(LANES)
+fn run_in_private(@builtin(local_invocation_index) index: u32, @builtin(workgroup_id) group: vec3<u32>) {
+    run_in(IN_PRIVATE, group.x, index);
+}

@@ -1,0 +1,72 @@
+//! Undoes a call that ran out of arena, so that running it again applies nothing twice.
+//!
+//! Other failures are found before any of the user's code runs. This one shows only afterwards, so under
+//! `Gpu::run` each vector that such a call may change is copied first.
+
+use std::sync::Arc;
+
+use super::call::{Call, Effect, Items, Output};
+use super::context::Context;
+use super::storage::{Contents, Storage};
+use crate::element::layout::Type;
+use crate::error::Result;
+use crate::plan::Work;
+use crate::wgsl::{Access, Kernel, Origin, Port, shader_file};
+
+pub(crate) struct Backup {
+    pub save: Call,
+    pub restore: Arc<Call>,
+}
+
+/// Each vector that a recording has backed up, with its copy. The first failure stops the GPU, so one is enough.
+#[derive(Default)]
+pub(crate) struct Copies(Vec<[Arc<Storage>; 2]>);
+
+fn copy(like: &Call, ty: &'static Type, from: &Arc<Storage>, to: &Arc<Storage>) -> Call {
+    let mut kernel = Kernel::over(Origin::Vector, ty);
+    kernel.outputs.push(Port { name: "output", ty, by_runs: true });
+    kernel.parts.push(shader_file!("ops/map.wgsl"));
+    Call {
+        stage: like.stage,
+        stage_number: like.stage_number,
+        work: Work::Map,
+        kernel: Arc::new(kernel),
+        items: Items::Vector(from.clone()),
+        outputs: vec![Output { storage: to.clone(), follows_items: None, effect: Effect::SetsLen }],
+        named: Vec::new(),
+        uniforms: Vec::new(),
+        team: Default::default(),
+        scratch: Default::default(),
+        backups: Vec::new(),
+    }
+}
+
+impl Copies {
+    pub fn backups(&mut self, context: &Context, call: &Call) -> Result<Vec<Backup>> {
+        if call.arenas().next().is_none() {
+            return Ok(Vec::new());
+        }
+        let in_place = call.items.storage().filter(|_| call.kernel.origin == Origin::InPlace);
+        let named = call.named.iter().zip(&call.kernel.named);
+        let outputs = named.filter(|(_, named)| matches!(named.access, Access::Write | Access::Atomic));
+        let changed = outputs.map(|(storage, named)| (storage, named.ty)).chain(in_place.zip(Some(call.kernel.source)));
+        changed
+            .map(|(storage, ty)| {
+                let kept = self.copy_of(context, storage)?;
+                let mut save = copy(call, ty, storage, &kept);
+                save.outputs[0].follows_items = Some(0);
+                Ok(Backup { save, restore: Arc::new(copy(call, ty, &kept, storage)) })
+            })
+            .collect()
+    }
+
+    fn copy_of(&mut self, context: &Context, storage: &Arc<Storage>) -> Result<Arc<Storage>> {
+        if let Some([_, kept]) = self.0.iter().find(|[original, _]| Arc::ptr_eq(original, storage)) {
+            return Ok(kept.clone());
+        }
+        let kept =
+            Arc::new(Storage::allocate(context, storage.element_bytes, storage.capacity().into(), Contents::Any)?);
+        self.0.push([storage.clone(), kept.clone()]);
+        Ok(kept)
+    }
+}

@@ -1,0 +1,72 @@
+//! Allocating from an arena, and giving its memory back.
+
+use std::borrow::Cow;
+
+use super::each::Each;
+use crate::arena::{Arena, Mark};
+use crate::element::Element;
+use crate::error::Result;
+use crate::plan::Work;
+use crate::recorder::Recorder;
+use crate::wgsl::{Access, Snippet, shader_file};
+
+impl<T: Element, By> Each<'_, '_, T, By> {
+    /// Lets the snippets of `map` and `for_each` allocate: `name_alloc(n)` gives the index of `n` fresh elements,
+    /// and `name_append(value)` adds one. `name[j]` reads any element, and writes those that this call allocated.
+    pub fn arena<U: Element>(self, name: impl Into<Cow<'static, str>>, arena: &Arena<U>) -> Self {
+        self.bind(name.into(), arena, Access::Arena)
+    }
+}
+
+impl<T: Element> Each<'_, '_, T> {
+    /// Adds every value that `body` passes to `emit(value)` to the arena, in no particular order.
+    ///
+    /// It is much faster than `name_append`, as thousands of items make one request. The body runs once to count
+    /// and once to write, as for [`emit`](Self::emit).
+    ///
+    /// ```
+    /// # use wgpu_ragged::{Gpu, wgsl};
+    /// # let gpu = pollster::block_on(Gpu::new())?;
+    /// let found = gpu.arena::<u32>(0)?;
+    /// gpu.run(|rec| {
+    ///     rec.range(1000).append(&found, wgsl!("if x % 100u == 0u { emit(x); }"))?;
+    ///     rec.range(2).append(&found, wgsl!("emit(7u);"))
+    /// })?;
+    /// assert_eq!(gpu.read_len(&found)?, 12);
+    /// # Ok::<(), wgpu_ragged::Error>(())
+    /// ```
+    pub fn append<U: Element>(self, arena: &Arena<U>, body: Snippet) -> Result<()> {
+        let each = self.bind("appended".into(), arena, Access::Append);
+        each.emission("append", Work::Append, body, shader_file!("ops/emit_values.wgsl"))?.record()
+    }
+}
+
+impl Recorder<'_> {
+    /// Frees everything in the arena, and forgets a failure that it holds.
+    #[track_caller]
+    pub fn reset<T: Element>(&mut self, arena: &Arena<T>) -> Result<()> {
+        self.range(1).shorten("reset", arena)
+    }
+
+    /// Notes, on the GPU, how much of the arena is in use now.
+    #[track_caller]
+    pub fn mark<T: Element>(&mut self, arena: &Arena<T>) -> Result<Mark<T>> {
+        let len = self.range(1).input("arena", arena).map(Snippet::new("mark", "arena_len()"))?;
+        Ok(Mark { arena: arena.clone(), len })
+    }
+
+    /// Frees what was allocated after the mark, and forgets a failure that the arena holds.
+    #[track_caller]
+    pub fn rewind<T: Element>(&mut self, mark: &Mark<T>) -> Result<()> {
+        self.each(&mark.len).shorten("rewind", &mark.arena)
+    }
+}
+
+impl Each<'_, '_, u32> {
+    /// Cuts the arena down to as many elements as the one item says.
+    fn shorten<U: Element>(self, name: &'static str, arena: &Arena<U>) -> Result<()> {
+        let mut operation = self.with([shader_file!("ops/truncate.wgsl")]).operation::<u32>(name, Work::ForEach)?;
+        operation.shortened_output(arena);
+        operation.record()
+    }
+}

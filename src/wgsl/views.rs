@@ -1,0 +1,130 @@
+//! The files behind a kernel's arenas, ragged vectors and scratch arrays. Each stands in a scope of its own.
+
+use super::compose::{Composer, Target};
+use super::indexing::{Indexable, Reach};
+use super::interface::{shape_member, variable};
+use super::kernel::{Access, Kernel, Named, Part, Scratch, shader_file};
+use super::value::Value;
+use crate::element::Element;
+use crate::error::{Error, Result};
+
+const HEIGHT: &str = "fn height_of($x: u32, $i: u32) -> u32";
+const SIZES: [&str; 2] = ["fn rows_of($x: Item, $i: u32) -> u32", "fn columns_of($x: Item, $i: u32) -> u32"];
+
+fn indexable(name: &str, dimensions: usize, scope: String, place: Option<String>) -> Indexable {
+    Indexable { name: name.into(), dimensions, slot: format!("slot_of_{scope}"), reach: Reach::Calls { scope, place } }
+}
+
+pub(super) fn indexables(kernel: &Kernel) -> impl Iterator<Item = Indexable> {
+    let named = kernel.named.iter().enumerate().filter_map(|(number, named)| {
+        let dimensions = match named.rows {
+            Some(_) => 2 + usize::from(named.height.is_some()),
+            None => (named.access == Access::Arena).then_some(1)?,
+        };
+        // A `vec3` is stored as an array, which has no members.
+        let place = (!matches!(named.ty.components(), Some((_, 3)))).then(|| format!("{}[#0]", variable(named)));
+        let reach = |indexable: Indexable| match named.access.writes() {
+            true => indexable,
+            false => Indexable { reach: Reach::ReadOnly(format!("load_named{number}(#0)")), ..indexable },
+        };
+        Some(reach(indexable(&named.name, dimensions, format!("named{number}"), place)))
+    });
+    let scratch = kernel.scratch.iter().enumerate();
+    named.chain(
+        scratch.map(|(number, array)| indexable(&array.name, array.dimensions, format!("scratch{number}"), None)),
+    )
+}
+
+fn named_files(named: &Named, target: Target) -> Vec<Part> {
+    const COUNTER: Part = shader_file!("arena/counter.wgsl");
+    const ALONE: Part = shader_file!("arena/alone.wgsl");
+    const CHECKED: Part = shader_file!("rows/checked.wgsl");
+    match named.access {
+        Access::Append => vec![COUNTER, ALONE],
+        Access::Arena if target.combines_requests => {
+            vec![COUNTER, shader_file!("arena/by_subgroup.wgsl"), shader_file!("arena/access.wgsl")]
+        }
+        Access::Arena => vec![COUNTER, ALONE, shader_file!("arena/access.wgsl")],
+        Access::Rows if named.ty == u32::TYPE => vec![shader_file!("rows/offsets.wgsl"), CHECKED],
+        Access::Rows => vec![shader_file!("rows/ranges.wgsl"), CHECKED],
+        _ if named.rows.is_none() => Vec::new(),
+        access => {
+            let mut files = vec![shader_file!("rows/values.wgsl")];
+            files.extend(access.writes().then_some(shader_file!("rows/writable.wgsl")));
+            match named.height.clone() {
+                Some(body) => {
+                    files.extend([shader_file!("rows/as_matrices.wgsl"), Part::Function { signature: HEIGHT, body }])
+                }
+                None => files.push(shader_file!("rows/as_lists.wgsl")),
+            }
+            files
+        }
+    }
+}
+
+impl Composer<'_> {
+    pub(super) fn add_views(&mut self) -> Result<()> {
+        let (kernel, mut notes) = (self.kernel, Vec::new());
+        for (number, named) in kernel.named.iter().enumerate() {
+            let rows = named.rows.unwrap_or(number);
+            let scope = self.source.begin_scope(vec![
+                ("NAME", format!("${}", named.name)),
+                ("Acc", format!("{:#}", named.ty)),
+                ("HEADER", format!("header_{number}")),
+                ("READ", format!("read_named_{number}")),
+                ("WRITE", format!("write_named_{number}")),
+                ("ORDINAL", format!("{}u", notes.len())),
+                ("ROW_COUNT", format!("row_count_named{rows}")),
+                ("CHECKED_RANGE", format!("checked_range_named{rows}")),
+            ]);
+            self.add_parts(&named_files(named, self.target), None)?;
+            self.source.end_scope(scope, &format!("named{number}"));
+            notes.extend(named.access.allocates().then(|| format!("note_arena_named{number}();")));
+            if named.access == Access::Append {
+                self.source.library(format!(
+                    "fn take_for_tile(count: u32) -> u32 {{ return allocate_named{number}(count); }}
+fn write_output(index: u32, value: Output) {{ write_named_{number}(index, value); }}"
+                ));
+            }
+        }
+        self.source.library(format!("fn note_arenas() {{ {} }}", notes.concat()));
+        if !kernel.scratch.is_empty() {
+            let steps: Result<String> =
+                kernel.scratch.iter().enumerate().map(|(number, array)| self.add_scratch(number, array)).collect();
+            self.source.library(format!(
+                "fn measure(item: Item, index: u32) -> u32 {{ var words = 0u;\n{}return words; }}",
+                steps?
+            ));
+        }
+        Ok(())
+    }
+
+    /// Returns the statement that lays the array out.
+    fn add_scratch(&mut self, number: usize, array: &Scratch) -> Result<String> {
+        let value = Value::from(array.ty);
+        let words = value.words(self.target.features);
+        let words = words.ok_or(Error::MissingFeature { scalar: "scratch of f64", feature: "SHADER_INT64" })?;
+        let indices =
+            if array.dimensions == 1 { shader_file!("scratch/line.wgsl") } else { shader_file!("scratch/matrix.wgsl") };
+        let sizes = SIZES
+            .into_iter()
+            .zip(array.sizes.clone())
+            .filter_map(|(signature, body)| Some(Part::Function { signature, body: body? }));
+        let parts: Vec<_> = [shader_file!("scratch/array.wgsl"), indices].into_iter().chain(sizes).collect();
+        let aliases = vec![
+            ("NAME", format!("${}", array.name)),
+            ("Acc", value.name.clone()),
+            ("Item", format!("{:#}", self.kernel.item())),
+        ];
+        let scope = self.source.begin_scope(aliases);
+        self.add_parts(&parts, Some((value, words)))?;
+        self.source.end_scope(scope, &format!("scratch{number}"));
+
+        let [rows, columns] = [(0, "rows_of"), (1, "columns_of")].map(|(axis, function)| match array.sizes[axis] {
+            Some(_) => format!("{function}_scratch{number}(item, index)"),
+            None if axis == 0 && array.dimensions == 1 => "1u".into(),
+            None => format!("params.uniforms.{}[{axis}]", shape_member(number)),
+        });
+        Ok(format!("words = lay_out_scratch{number}(vec2({rows}, {columns}), words);\n"))
+    }
+}
