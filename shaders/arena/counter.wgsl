@@ -14,7 +14,8 @@ fn take(count: u32) -> u32 {
     if count > ~before || count == SATURATED {
         atomicStore(&scratch.head[COUNTER + 1u], 1u);
     }
-    let fits = (count <= room()) & (before <= room() - count) & (atomicLoad(&scratch.head[COUNTER + 1u]) == 0u);
+    // After a carry the call has failed, and a request that fits again is still past all earlier calls'.
+    let fits = (count <= room()) & (before <= room() - count);
     return select(NO_ROOM, HEADER.len + before, fits);
 }
 

@@ -11,19 +11,35 @@ struct Scratch {
     cells: array<u32>,
 }
 
-// Words are summed in these units, so that a `u32` holds the sum.
-const DEMAND_UNIT = 16384.0;
-
+var<workgroup> addends: array<vec2<f32>, CLASSES>;
 // Each class's first assignment, and how many workgroups come before it in each memory, with its own memory last.
 var<workgroup> leaders: array<Assignment, CLASSES>;
 var<workgroup> first_groups: array<vec4<u32>, CLASSES>;
 
-// One, and the same fraction of the rest of what is `wanted` as `spare` is of `demand`.
-fn fair_share(wanted: u32, spare: f32, demand: f32) -> u32 {
-    if wanted == 0u || demand <= spare {
+// For sums that a `u32` cannot hold.
+fn sum_over_classes(own: vec2<f32>) -> vec2<f32> {
+    if lane() < CLASSES {
+        addends[lane()] = own;
+    }
+    workgroupBarrier();
+    var sum = vec2(0.0);
+    for (var other = 0u; other < CLASSES; other++) {
+        sum += addends[other];
+    }
+    workgroupBarrier();
+    return sum;
+}
+
+// The threads of a class that have a stretch of the arena, if `spare` words remain once each class has one.
+// Where not all fit, they go by the class's words in all, so that the classes end at about the same time.
+fn stretches_for(count: u32, capacity: u32, spare: f32) -> u32 {
+    let wanted = min(count, ARENA_THREADS);
+    let work = f32(count) * f32(capacity);
+    let sums = sum_over_classes(f32(capacity) * vec2(f32(max(wanted, 1u) - 1u), work));
+    if sums.x <= 0.999 * spare {
         return wanted;
     }
-    return 1u + u32(f32(wanted - 1u) * (0.999 * spare / demand));
+    return min(wanted, 1u + u32(min(work * (0.999 * spare / sums.y), f32(wanted))));
 }
 
 // Returns whether the arena has room for one item of each class.
@@ -33,23 +49,25 @@ fn fill_table(reports: bool) -> bool {
     let capacity = capacity_of(min(size_class, class_of(TOO_MANY_WORDS)));
     let shared_place = select(IN_ARENA, IN_POOL, capacity <= params.most_in_pool);
     let place = select(shared_place, IN_PRIVATE, capacity <= MOST_IN_PRIVATE);
-    let wanted = select(0u, min(count, ARENA_THREADS), place == IN_ARENA);
+    let in_arena = select(0u, count, place == IN_ARENA);
 
-    let extra_words = f32(max(wanted, 1u) - 1u) * f32(capacity);
-    let sizes = scan_crews(vec4(count, min(wanted, 1u) * capacity, u32(ceil(extra_words / DEMAND_UNIT)), 0u));
+    let sizes = scan_crews(vec4(count, min(in_arena, 1u) * capacity, 0u, 0u));
     let fits = sizes.total.y <= params.arena_words;
-    let stretches = fair_share(wanted, f32(params.arena_words - sizes.total.y), f32(sizes.total.z) * DEMAND_UNIT);
+    let stretches = stretches_for(in_arena, capacity, f32(params.arena_words - sizes.total.y));
+    let thin_width = (u32(sum_over_classes(vec2(f32(stretches))).x) + THIN_GROUPS - 1u) / THIN_GROUPS;
     var width = select(LANES, clamp(POOL_WORDS / capacity, 1u, LANES), place == IN_POOL);
     var groups = (count + width - 1u) / width;
     if place == IN_ARENA {
-        width = min(1u << firstLeadingBit(max(stretches / THIN_GROUPS, 1u)), LANES);
+        // A class has whole workgroups, so with few of them it would lose much to the rounding.
+        width = min(1u << firstLeadingBit(max(min(2u * thin_width - 1u, stretches / 16u), 1u)), LANES);
         groups = stretches / width;
     }
 
     let own_memory = vec4<u32>(vec4(IN_PRIVATE, IN_POOL, IN_ARENA, ~0u) == vec4(place));
     let demand = dot(scan_crews(own_memory * groups).total, own_memory);
     if demand > params.max_chunks {
-        groups = fair_share(groups, f32(params.max_chunks - CLASSES), f32(demand));
+        // Each class keeps one, and the same fraction of the rest.
+        groups = min(groups, 1u + u32(f32(groups) * (0.999 * f32(params.max_chunks - CLASSES) / f32(demand))));
     }
     let words = select(0u, groups * width * capacity, place == IN_ARENA);
     let before = scan_crews(own_memory * groups + vec4(0u, 0u, 0u, words)).before;

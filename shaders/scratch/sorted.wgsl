@@ -6,8 +6,7 @@ fn index_at(position: u32) -> u32 {
 
 fn run_in(place: u32, group: u32, index: u32) {
     begin_call();
-    memory = place;
-    work_through(scratch.assignments[place * GROUPS + group], index);
+    work_through(scratch.assignments[place * GROUPS + group], index, place);
 }
 
 @compute @workgroup_size(LANES)
@@ -18,9 +17,4 @@ fn run_in_arena(@builtin(local_invocation_index) index: u32, @builtin(workgroup_
 @compute @workgroup_size(LANES)
 fn run_in_pool(@builtin(local_invocation_index) index: u32, @builtin(workgroup_id) group: vec3<u32>) {
     run_in(IN_POOL, group.x, index);
-}
-
-@compute @workgroup_size(LANES)
-fn run_in_private(@builtin(local_invocation_index) index: u32, @builtin(workgroup_id) group: vec3<u32>) {
-    run_in(IN_PRIVATE, group.x, index);
 }

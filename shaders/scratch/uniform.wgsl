@@ -16,9 +16,9 @@ fn run_threads(@builtin(local_invocation_index) index: u32, grid: Grid) {
     if group == 0u && index == 0u {
         report(0u, room_needed_up_front());
     }
-    memory = UNIFORM_MEMORY;
     let width = params.stretches_in_group;
     let capacity = params.stretch_words;
     let base = select(0u, group * width * capacity, UNIFORM_MEMORY == IN_ARENA);
-    work_through(Assignment(min(group * width, count), count, params.max_chunks * width, width, capacity, base), index);
+    let assignment = Assignment(min(group * width, count), count, params.max_chunks * width, width, capacity, base);
+    work_through(assignment, index, UNIFORM_MEMORY);
 }

@@ -50,7 +50,20 @@ fn keeps_result() -> bool {
     return true;
 }
 
-fn work_through(assignment: Assignment, lane_index: u32) {
+// Few lanes have a stretch where items are large, so the others help to clear them for the first turn.
+fn clear_together(assignment: Assignment, lane_index: u32) {
+    for (var word = lane_index; word < assignment.width * assignment.capacity; word += LANES) {
+        scratch.cells[assignment.base + word] = 0u;
+    }
+    storageBarrier();
+}
+
+fn work_through(assignment: Assignment, lane_index: u32, place: u32) {
+    memory = place;
+    var is_clear = place == IN_ARENA;
+    if is_clear {
+        clear_together(assignment, lane_index);
+    }
     origin = assignment.base + lane_index;
     spacing = assignment.width;
     var left = select(0u, assignment.end - assignment.first, lane_index < assignment.width);
@@ -64,11 +77,12 @@ fn work_through(assignment: Assignment, lane_index: u32) {
             break;
         }
         // Capacities are whole quads.
-        for (var quad = 0u; quad < (words + 3u) / 4u; quad++) {
+        for (var quad = 0u; quad < select((words + 3u) / 4u, 0u, is_clear); quad++) {
             for (var w = 0u; w < QUAD; w++) { // unrolled
                 store_word(quad * QUAD + w, 0u);
             }
         }
+        is_clear = false;
         perform(item, index);
     }
     end_call();

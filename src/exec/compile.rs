@@ -57,11 +57,13 @@ fn shader_module(device: &wgpu::Device, label: &str, shader: &Shader, is_users: 
 }
 
 pub(super) fn compile(context: &Context, label: &str, shader: Arc<Shader>, author: Author) -> Result<Arc<Program>> {
+    if let Author::Library(types) = author {
+        check_binding_counts(&context.limits, types)?;
+    }
     let (device, scopes) = (&context.device, context.error_scopes());
     let (layout, pipeline_layout) = match author {
         Author::User(pipeline_layout) => (None, pipeline_layout),
         Author::Library(types) => {
-            check_binding_counts(&context.limits, types)?;
             let layout = bind_group_layout(device, label, types);
             let descriptor = wgpu::PipelineLayoutDescriptor {
                 label: Some(label),

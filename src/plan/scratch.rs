@@ -74,9 +74,15 @@ impl ScratchJob {
         let usual =
             (u64::from(self.items) * tuning::ARENA_BYTES_PER_ITEM).clamp(tuning::ARENA_BYTES.0, tuning::ARENA_BYTES.1);
         let pool_words = force.pool_words.unwrap_or(tuning::POOL_WORDS).clamp(4, device.workgroup_bytes / 4);
+        let most_in_private = match words {
+            _ if device.software => tuning::MOST_IN_PRIVATE_ON_CPU,
+            Some(_) => tuning::MOST_IN_PRIVATE,
+            // It would not make up for its dispatch.
+            None => 0,
+        };
         let mut scratch = ScratchPlan {
             memory: None,
-            most_in_private: force.most_in_private.unwrap_or(tuning::MOST_IN_PRIVATE).min(tuning::MAX_PRIVATE_WORDS),
+            most_in_private: force.most_in_private.unwrap_or(most_in_private).min(tuning::MAX_PRIVATE_WORDS),
             most_in_pool: force.most_in_pool.unwrap_or(tuning::MOST_IN_POOL).min(pool_words),
             pool_words,
             arena_words: (usual.min(most).max(least) / 4) as u32,
@@ -108,7 +114,7 @@ impl ScratchJob {
             (Memory::Workgroup, lanes.min(scratch.pool_words / words), u16::MAX.into())
         } else {
             let stretches = (scratch.arena_words / words).min(self.items).clamp(1, tuning::ARENA_THREADS);
-            let width = lanes.min(1 << (stretches / tuning::THIN_GROUPS).max(1).ilog2());
+            let width = lanes.min(stretches.div_ceil(tuning::THIN_GROUPS).next_power_of_two());
             (Memory::Storage, width, stretches / width)
         };
         let groups = self.items.div_ceil(width).clamp(1, most_groups);

@@ -72,7 +72,8 @@ pub(super) const WORKGROUP_TOTALS: [u64; 18] =
 pub(super) const SCRATCH_LANES: u32 = 256;
 pub(super) const SORTING_ROUNDS: u32 = 8;
 /// The most words of a thread's scratch in private memory, and in a workgroup's pool, and the size of that pool.
-pub(super) const MOST_IN_PRIVATE: u32 = 8;
+pub(super) const MOST_IN_PRIVATE: u32 = 4;
+pub(super) const MOST_IN_PRIVATE_ON_CPU: u32 = 32;
 pub(super) const MOST_IN_POOL: u32 = 256;
 pub(super) const POOL_WORDS: u32 = 3072;
 /// Browsers allow a thread 8 KiB.
@@ -84,4 +85,4 @@ pub(super) const ARENA_BYTES: (u64, u64) = (3 << 20, 63 << 20);
 pub(crate) const ARENA_THREADS: u32 = 1 << 17;
 /// Threads in the arena are spread over about this many workgroups before any gets a second lane. Few large
 /// items then have their words side by side, and do not wait for each other's loads.
-pub(crate) const THIN_GROUPS: u32 = 256;
+pub(crate) const THIN_GROUPS: u32 = 1024;

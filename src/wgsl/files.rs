@@ -55,6 +55,8 @@ pub(super) fn plan_files(plan: &Plan, target: Target) -> Vec<Part> {
                 shader_file!("scratch/order.wgsl"),
                 shader_file!("scratch/sorted.wgsl"),
             ]);
+            let has_private = plan.scratch.is_some_and(|scratch| scratch.most_in_private > 0);
+            files.extend(has_private.then_some(shader_file!("scratch/sorted_private.wgsl")));
         }
         Some(Carry::Unordered) => files.push(shader_file!("device/unordered.wgsl")),
         None => files.extend([shader_file!("team/tasks.wgsl"), shader_file!("team/loops.wgsl")]),

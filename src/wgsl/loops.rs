@@ -37,6 +37,11 @@ pub(super) fn bounds(joined: &Joined, module: &Module) -> Vec<Insertion> {
     insertions
 }
 
+/// The statements of a `for` loop's body that compute its condition.
+pub(super) fn before_test(body: &Block) -> impl Iterator<Item = &Statement> {
+    body.iter().take_while(|statement| matches!(statement, Statement::Emit(_) | Statement::Call { .. }))
+}
+
 fn without_emits(block: &Block) -> Vec<&Statement> {
     block.iter().filter(|statement| !matches!(statement, Statement::Emit(_))).collect()
 }
@@ -67,7 +72,7 @@ pub(super) fn is_counted(function: &Function, body: &Block, continuing: &Block) 
     };
     let moves_by_one = is_fresh_load(function, continuing, left, counter)
         && matches!(expressions[right], Expression::Literal(Literal::U32(1) | Literal::I32(1)));
-    let [Statement::If { condition, accept, reject }, ..] = without_emits(body)[..] else {
+    let Some(Statement::If { condition, accept, reject }) = body.get(before_test(body).count()) else {
         return false;
     };
     let leaves_at_bound = accept.is_empty()
@@ -90,7 +95,9 @@ pub(super) fn is_counted(function: &Function, body: &Block, continuing: &Block) 
 #[cfg(test)]
 mod tests {
     fn ends(body: &str) -> bool {
-        let text = format!("fn reset(p: ptr<function, u32>) {{ *p = 0u; }} fn f(n: u32) {{ var m = n; {body} }}");
+        let text = format!(
+            "fn twice(n: u32) -> u32 {{ return 2u * n; }} fn again(p: ptr<function, u32>) -> u32 {{ *p = 0u; return 9u; }} fn reset(p: ptr<function, u32>) {{ *p = 0u; }} fn f(n: u32) {{ var m = n; {body} }}"
+        );
         let mut source = crate::wgsl::source::Source::default();
         source.library("const NO_TURNS = vec2(0u); fn next_turn(turns: vec2<u32>) -> vec2<u32> { return turns; }");
         source.helpers(&crate::Snippet::new("test", text)).unwrap();
@@ -108,6 +115,7 @@ mod tests {
             "",
             "for (var k = 0u; k < n; k++) { m += k; }",
             "for (var k = n; k > 0u; k--) { m += k; }",
+            "for (var k = 0u; k < twice(n); k++) { m += k; }",
             "for (var k = -3; k < i32(m); k += 1) { if k == 2 { continue; } m++; }",
             "for (var k = 0u; k < n; k++) { for (var j = k; j < n * 2u; j++) { reset(&m); } }",
         ] {
@@ -120,6 +128,7 @@ mod tests {
         for body in [
             "loop {}",
             "while m < n {}",
+            "for (var k = 0u; k < again(&k); k++) {}",
             "for (var k = n; k >= 0u; k--) {}",
             "for (var k = n; k > 0u; k++) {}",
             "for (var k = 0u; k < n; k--) {}",

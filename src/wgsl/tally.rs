@@ -9,7 +9,7 @@ use std::ops::Range;
 use naga::valid::{GlobalUse, ModuleInfo};
 use naga::{Block, Expression, Function, Handle, Module, Statement, TypeInner};
 
-use super::loops::is_counted;
+use super::loops::{before_test, is_counted};
 use super::source::{Insertion, Joined, PREFIX};
 use super::statements::{all_statements, root_of};
 use super::tokens::{Token, tokens};
@@ -63,8 +63,8 @@ struct Turn<'a> {
 impl Turn<'_> {
     /// How often each turn calls the tallied function, if that is all that outlives the turn.
     fn calls(&self, body: &Block) -> Option<u32> {
-        // The first `If` is the loop's own test.
-        let after_test = body.iter().skip_while(|statement| !matches!(statement, Statement::If { .. })).skip(1);
+        before_test(body).all(|statement| self.calls_in(statement) == Some(0)).then_some(())?;
+        let after_test = body.iter().skip(before_test(body).count() + 1);
         after_test.map(|statement| self.calls_in(statement)).sum()
     }
 

@@ -50,7 +50,7 @@ async fn sizes_at_every_class_boundary_mix_in_one_call() {
 #[gpu_test]
 async fn a_size_that_the_host_knows_takes_one_dispatch_in_the_memory_that_suits_it() {
     let gpu = gpu().await;
-    for (len, memory) in [(0, Memory::Private), (7, Memory::Private), (57, Memory::Workgroup), (3001, Memory::Storage)]
+    for (len, memory) in [(0, Memory::Private), (3, Memory::Private), (57, Memory::Workgroup), (3001, Memory::Storage)]
     {
         let (found, plan) = run(&gpu, |rec| {
             Ok((rec.range(700).scratch::<u32>("a", len).map::<u32>(FILL_AND_HASH)?, rec.plans()[0].1.clone()))

@@ -3,7 +3,7 @@
 use naga::back::{hlsl, pipeline_constants};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use wgpu_ragged::plan::{Carry, Force, Step};
-use wgpu_ragged::{Atomic, Gpu, Monoid, Recorder, Result, ShaderText, wgsl};
+use wgpu_ragged::{Atomic, Gpu, Monoid, Recorder, Result, ShaderText, Size, wgsl};
 
 fn record_everything(gpu: &Gpu, rec: &mut Recorder) -> Result<()> {
     let (words, points) = (gpu.zeros::<u32>(1 << 20)?, gpu.zeros::<[f32; 3]>(1 << 20)?);
@@ -26,6 +26,14 @@ fn record_everything(gpu: &Gpu, rec: &mut Recorder) -> Result<()> {
     let teams =
         rec.teams(9).shared_2d::<f32>("u", 9, 99).shared::<Atomic<u32>>("bins", 99).shared::<f32>("moved", 99_999);
     teams.helpers(wgsl!("fn team_lead() -> f32 { return u_at(0u, 0u); }")).map::<[u32; 2]>(team)?;
+    let (heap, lists) = (gpu.arena::<u32>(9)?, rec.each(&words).zeroed_rows::<[f32; 3]>()?);
+    rec.each(&words).append(&heap, body.clone())?;
+    rec.reset(&heap)?;
+    for size in [Size::Fixed(3), Size::Fixed(99), Size::Fixed(9999), wgsl!("x").into()] {
+        let threads =
+            rec.rows(&lists).output("lists", &lists).arena("heap", &heap).scratch_2d::<[f32; 3]>("m", 1, size);
+        threads.for_each(wgsl!("m[0][i].y += lists[i][0].x; lists[i][heap_append(x)] = m[0][x];"))?;
+    }
     rec.each(&words).emit::<u32>(body.clone())?;
     rec.each(&words).emit_with_offsets::<u32>(body).map(drop)
 }
@@ -46,8 +54,8 @@ pub fn shaders() -> Vec<ShaderText> {
     let shaders = gpu.shaders().unwrap();
     assert_eq!(
         shaders.len(),
-        6 * 9 + 2 + 2 + 1,
-        "each variant of each scan, teams in each step, two kernels with neither, and settle"
+        6 * 10 + 2 * 2 + 8 + 1,
+        "each variant of each scan, teams and append in each step, eight kernels with neither, and settle"
     );
     shaders
 }
