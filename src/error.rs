@@ -125,7 +125,7 @@ pub enum Error {
     )]
     BadRow { stage: Option<Stage>, row: usize },
 
-    /// Things that cannot go together in one operation.
+    /// Something that an operation cannot do.
     #[error("{stage} cannot {what}")]
     Unsupported { stage: Stage, what: &'static str },
 

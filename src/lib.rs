@@ -37,9 +37,13 @@ pub use wgsl::Snippet;
 pub use half::f16;
 pub use wgpu;
 
-#[cfg(any(doc, doctest))]
+#[cfg(doctest)]
 #[doc = include_str!("../docs/teams.md")]
-pub mod teams_guide {}
+struct TeamsGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/ragged.md")]
+struct RaggedGuide;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/guide.md")]

@@ -1,9 +1,10 @@
 // What `team_for` is written out to. Neighbouring lanes take neighbouring indices, and no counter can wrap.
 
-// The lane's first index, and how many it takes.
-fn share_of(start: u32, end: u32) -> vec2<u32> {
+// The first index, and how many there are. So many that a lane's counter would wrap are surely a mistake.
+fn span_of(start: u32, end: u32) -> vec2<u32> {
     let len = end - min(start, end);
-    return vec2(start + lane(), len / LANES + u32(lane() < len % LANES));
+    own_fault = select(own_fault, RANGE_TOO_LONG, len > MAX_LEN);
+    return vec2(start, select(len, 0u, len > MAX_LEN));
 }
 
 // A lane's way through the cells of a rectangle, row by row, with no division at each step.

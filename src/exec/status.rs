@@ -47,6 +47,10 @@ pub(crate) fn check_header(header: &Header) -> Result<()> {
         (records::SCRATCH_FULL, Some(stage)) => {
             Error::ScratchFull { stage, needed_bytes: 4 * needed as u64, bytes: 4 * available as u64 }
         }
+        (records::RANGE_TOO_LONG, Some(stage)) => Error::Unsupported {
+            stage,
+            what: "run a `team_for` over nearly 2^32 indices. Did its end wrap below zero?",
+        },
         (records::STRAY_WRITE, Some(stage)) => Error::StrayWrite { stage },
         (records::BAD_ROW, stage) => Error::BadRow { stage, row: header.detail as usize },
         (records::SUBGROUPS_PARTED, Some(stage)) => Error::Driver {

@@ -15,8 +15,8 @@ use crate::wgsl::{CustomOperator, Shared, Snippet, Team};
 
 /// Tasks of type `T`, each for a team of lanes. End it with `map` or `for_each`.
 ///
-/// Every lane runs the body, in which `x` is the task and `i` is its index. The [guide to
-/// teams](crate::teams_guide) has all that a body can use.
+/// Every lane runs the body, in which `x` is the task and `i` is its index. `docs/teams.md`
+/// has all that a body can use.
 ///
 /// ```
 /// # use wgpu_ragged::{Gpu, wgsl};

@@ -130,9 +130,9 @@ impl Rewriter<'_> {
         }
         let (start, opening, indices): (_, _, &[&str]) = match ranges.len() {
             1 => (
-                "{ let wr_share = share_of(",
-                "for (var wr_turn = 0u; wr_turn < wr_share.y; wr_turn++) {",
-                &["wr_share.x + wr_turn * LANES"],
+                "{ let wr_span = span_of(",
+                "for (var wr_offset = lane(); wr_offset < wr_span.y; wr_offset += LANES) {",
+                &["wr_span.x + wr_offset"],
             ),
             _ => (
                 "{ var wr_walk = walk_of(",

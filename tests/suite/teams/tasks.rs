@@ -55,6 +55,8 @@ async fn bad_launches_are_refused() {
     assert_mentions(&failure(&gpu, |rec| rec.teams(1).lanes(0).for_each(wgsl!(""))).await, &["at least one lane"]);
     let error = failure(&gpu, |rec| rec.teams(1).lanes(most + 1).for_each(wgsl!(""))).await;
     assert_mentions(&error, &["lanes in a team", &format!("limit is {most}")]);
+    let error = failure(&gpu, |rec| rec.teams(1).map::<u32>(wgsl!("team_for (j in 0..x - 1u) { } x"))).await;
+    assert_mentions(&error, &["team_for", "wrap"]);
     let error = failure(&gpu, |rec| rec.each(&values).teams().map_into(&values, wgsl!("x"))).await;
     assert!(matches!(error, Error::Aliased { .. }), "{error}");
 }
