@@ -84,8 +84,5 @@ pub(super) fn for_workgroup(needs: &[Need], fixed: u64, limit: u64, totals: &[u6
         let len = (least..=most).rev().find(|len| total_at(*len) <= total)?;
         Some(needs.iter().map(|need| if is_major(need) { Need { len, ..*need } } else { need.rounded(bits) }).collect())
     };
-    [2, 5, 16]
-        .into_iter()
-        .find_map(with_precision)
-        .unwrap_or_else(|| needs.iter().map(|need| need.rounded(u64::BITS)).collect())
+    (2..32).find_map(with_precision).unwrap_or_else(|| needs.iter().map(|need| need.rounded(u64::BITS)).collect())
 }

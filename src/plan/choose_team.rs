@@ -156,7 +156,10 @@ impl Launch<'_> {
 
         let fixed = own_bytes + total_bytes(&group(Memory::Workgroup, true));
         let limit = self.device.workgroup_bytes.into();
-        let kept = buckets::for_workgroup(&group(Memory::Workgroup, false), fixed, limit, &tuning::WORKGROUP_TOTALS);
+        // Few teams hardly have to share a multiprocessor, so coarse buckets cost them nothing.
+        let is_bucket = |total: &u64| self.tasks > tuning::MULTIPROCESSORS || total.is_power_of_two();
+        let totals: Vec<_> = tuning::WORKGROUP_TOTALS.into_iter().filter(is_bucket).collect();
+        let kept = buckets::for_workgroup(&group(Memory::Workgroup, false), fixed, limit, &totals);
         let workgroup_bytes = (fixed + total_bytes(&kept)) as u32;
 
         let (mut moved, mut kept) = (moved.into_iter(), kept.into_iter());

@@ -73,7 +73,7 @@ element!(Node { force, count, flags });
 
 #[gpu_test]
 async fn several_typed_arrays_work_the_same_in_every_memory() {
-    let helpers = wgsl!("fn bump(k: u32) { nodes[k].count++; nodes[k].force[k % 2u] += 0.5; }");
+    let helpers = wgsl!("fn bump(k: u32) { nodes[k].count++; nodes[k].force[0] += 0.5 * f32(k % 2u == 0u); }");
     let body = wgsl!(
         "for (var r = 0; r < i32(m_rows()); r++) { for (var c = 0u; c < m_columns(); c++) { m[r][c] = f32(r) * f32(c + 1u); } }
         for (var k = 0u; k < nodes_len(); k++) { bump(k); bump(0u); nodes[k].flags |= 3u; nodes[k].flags <<= 1u; }

@@ -29,7 +29,7 @@ fn record_everything(gpu: &Gpu, rec: &mut Recorder) -> Result<()> {
     let (heap, lists) = (gpu.arena::<u32>(9)?, rec.each(&words).zeroed_rows::<[f32; 3]>()?);
     rec.each(&words).append(&heap, body.clone())?;
     rec.reset(&heap)?;
-    for size in [Size::Fixed(3), Size::Fixed(99), Size::Fixed(9999), wgsl!("x").into()] {
+    for size in [Size::Fixed(1), Size::Fixed(19), Size::Fixed(9999), wgsl!("x").into()] {
         let threads =
             rec.rows(&lists).output("lists", &lists).arena("heap", &heap).scratch_2d::<[f32; 3]>("m", 1, size);
         threads.for_each(wgsl!("m[0][i].y += lists[i][0].x; lists[i][heap_append(x)] = m[0][x];"))?;
