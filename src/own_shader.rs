@@ -99,9 +99,15 @@ impl OwnShader<'_> {
                 Launch { device, ranking, force: &Default::default(), job: &job, exchanges: &[], tasks: *workgroups }
                     .plan()
             };
-            // Twice, as a length may be computed from the lanes.
-            let lanes = plan(outline.job(32)?)?.lanes;
-            let plan = plan(TeamJob { lanes: Some(lanes), ..outline.job(lanes)? })?;
+            // A length may be computed from the lanes, so each number of them needs a look of its own.
+            let fewest = outline.job(32)?;
+            let (is_open, mut lanes) = (fewest.lanes.is_none(), plan(fewest)?.lanes);
+            let plan = loop {
+                match plan(TeamJob { lanes: Some(lanes), ..outline.job(lanes)? }) {
+                    Err(_) if is_open && lanes > 32 => lanes /= 2,
+                    outcome => break outcome?,
+                }
+            };
             Ok((plan.clone(), Arc::new(outline.shader(&plan, context.target))))
         })
     }

@@ -76,6 +76,14 @@ fn report(slot: u32, needed: u32) {
     report_outcome(slot, room_for(slot, needed));
 }
 
+// For an update of an element, whose index must be evaluated once. See `indexing.rs`.
+var<private> noted_slot: u32;
+
+fn note_slot(slot: u32) -> u32 {
+    noted_slot = slot;
+    return slot;
+}
+
 // A 64-bit count, for those of the user's loops that might never end. See `loops.rs`.
 const NO_TURNS = vec2(0u);
 

@@ -18,10 +18,10 @@ struct Walk {
     stride: vec2<u32>,
 }
 
-fn walk_of(first_row: u32, end_row: u32, first_column: u32, end_column: u32) -> Walk {
-    let rows = select(0u, end_row - first_row, first_row < end_row && first_column < end_column);
-    let columns = max(end_column - first_column, 1u);
-    let start = Walk(first_row, 0u, rows, first_column, columns, vec2(LANES / columns, LANES % columns));
+fn walk_of(row_span: vec2<u32>, column_span: vec2<u32>) -> Walk {
+    let rows = select(row_span.y, 0u, column_span.y == 0u);
+    let columns = max(column_span.y, 1u);
+    let start = Walk(row_span.x, 0u, rows, column_span.x, columns, vec2(LANES / columns, LANES % columns));
     return advance(start, vec2(lane() / columns, lane() % columns));
 }
 

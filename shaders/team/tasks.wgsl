@@ -7,10 +7,10 @@ var<private> team: u32;
 
 var<private> place_in_chunk: u32;
 
-// An element of an array in storage is `scratch.chunks[chunk_of(position, part_len)].array[place_in_chunk]`.
+// An element of an array in storage is `scratch.chunks[chunk_of(position, len, part_len)].array[place_in_chunk]`.
 // wgpu keeps an index inside a workgroup array, but only inside the whole of a storage buffer.
-fn chunk_of(position: u32, part_len: u32) -> u32 {
-    let inside = min(position, max(CHUNKS, 1u) * part_len - 1u);
+fn chunk_of(position: u32, len: u32, part_len: u32) -> u32 {
+    let inside = min(position, max(len, 1u) - 1u);
     let chunk = select(inside / part_len, 0u, CHUNKS == 1u);
     place_in_chunk = inside - chunk * part_len;
     return team * CHUNKS + chunk;

@@ -9,7 +9,7 @@ use super::workspace::PAGE_BYTES;
 use crate::error::{Error, Result, Stage, check_limit};
 use crate::plan::{self, Force, Job, Launch, Plan, ScratchJob, TeamJob, Work};
 use crate::wgsl::records::{MAX_ARENAS, Params};
-use crate::wgsl::{Kernel, Origin, Survey, Variant};
+use crate::wgsl::{Access, Kernel, Origin, Survey, Variant};
 
 #[derive(Clone)]
 pub(crate) enum Items {
@@ -115,10 +115,12 @@ impl Call {
         let sets_one_header = self.settlements().map(|(_, _, effect)| effect).eq([Effect::SetsLen]);
         let has_spare_binding =
             self.kernel.storage_buffers() < context.limits.max_storage_buffers_per_shader_stage as usize;
+        let reads_that_header =
+            self.outputs.iter().any(|output| self.named.iter().any(|named| Arc::ptr_eq(named, &output.storage)));
         Variant {
             plan: plan.compiled_part(),
             padded: vectors.all(|storage| storage.block().bound_bytes % 16 == 0),
-            binds_header: sets_one_header && has_spare_binding && !watched,
+            binds_header: sets_one_header && has_spare_binding && !reads_that_header && !watched,
             watched,
         }
     }
@@ -156,13 +158,14 @@ impl Call {
     fn roles(&self) -> impl Iterator<Item = (&Storage, &str, bool)> {
         let source = self.items.storage().filter(|_| self.kernel.origin == Origin::Vector);
         let outputs = self.outputs.iter().zip(&self.kernel.outputs);
-        let named = self.named.iter().zip(&self.kernel.named);
+        let named = self.named.iter().zip(&self.kernel.named).filter(|(_, named)| named.access != Access::Length);
         (source.into_iter().map(|storage| (&**storage, "items", false)))
             .chain(outputs.map(|(output, port)| (&*output.storage, port.name, true)))
             .chain(named.map(|(storage, named)| (&**storage, &*named.name, named.access.writes())))
     }
 
     fn check_vectors(&self, context: &Context) -> Result<()> {
+        self.named.iter().try_for_each(|storage| storage.check_device(context))?;
         for (position, (storage, first, first_writes)) in self.roles().enumerate() {
             storage.check_device(context)?;
             for (other, second, second_writes) in self.roles().skip(position + 1) {

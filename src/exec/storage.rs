@@ -131,7 +131,7 @@ impl Storage {
         }
         let available = std::mem::offset_of!(Header, available) as u64;
         context.queue.write_buffer(&self.header, available, bytemuck::bytes_of(&new.capacity));
-        context.catch("growing an arena", || drop(context.queue.submit([commands.finish()])))
+        context.catch("growing an arena", || context.queue.submit([commands.finish()])).map(|_| ())
     }
 
     pub fn set_len(&self, context: &Context, len: u32) {

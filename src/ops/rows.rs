@@ -5,19 +5,11 @@ use super::operation::Room;
 use crate::element::Element;
 use crate::error::Result;
 use crate::exec::Items;
+use crate::include_wgsl;
 use crate::plan::Work;
 use crate::ragged::{Ragged, Rows};
 use crate::recorder::Recorder;
-use crate::wgsl::{Origin, Snippet, shader_file};
-
-/// The value that belongs at `i` once the rows of `loose` follow each other as `offsets` say.
-const PACKED_VALUE: &str = "
-    var row = 0u;
-    for (var bit = firstLeadingBit(offsets_len()) + 1u; bit > 0u; bit--) {
-        let further = row + (1u << (bit - 1u));
-        if further < offsets_len() && offsets[further] <= i { row = further; }
-    }
-    loose[row][i - offsets[row]]";
+use crate::wgsl::{Access, Origin, Snippet, shader_file};
 
 impl<'a> Recorder<'a> {
     /// Starts an operation over the rows, in which `x` is a row's length and `i` its index.
@@ -31,7 +23,7 @@ impl<'a> Recorder<'a> {
         };
         let mut each = Each::new(self, items, Origin::Rows);
         each.draft.bind_rows(ragged.rows());
-        each
+        each.bind("values".into(), ragged.values(), Access::Length)
     }
 
     /// The same rows as a start and a length each. The values are shared.
@@ -45,11 +37,10 @@ impl<'a> Recorder<'a> {
     /// The same rows as offsets from zero, into a packed copy of the values.
     #[track_caller]
     pub fn to_offsets<T: Element>(&mut self, ragged: &Ragged<T>) -> Result<Ragged<T>> {
-        let lengths = self.rows(ragged).input("rows", ragged).mapped(Snippet::new("to_offsets", "rows_len(i)"));
-        let packed = lengths.capacity(ragged.values().capacity()).unfilled_rows::<T>("to_offsets")?.1;
+        let packed = self.rows(ragged).capacity(ragged.values().capacity()).unfilled_rows::<T>("to_offsets")?.1;
         let Rows::Offsets(offsets) = packed.rows() else { unreachable!("lengths give offsets") };
         let each = self.each(packed.values()).input("offsets", offsets).input("loose", ragged);
-        each.map_into(packed.values(), Snippet::new("to_offsets", PACKED_VALUE))?;
+        each.map_into(packed.values(), include_wgsl!("../../shaders/snippets/packed_value.wgsl"))?;
         Ok(packed)
     }
 }

@@ -10,7 +10,7 @@ use super::shader::Shader;
 use super::source::{PREFIX, Source};
 use super::team::{self, Collective, TeamSyntax, Usage};
 use super::unroll::unroll;
-use super::validate::{capabilities, check_only_written, check_sizes_are_pure, check_unchanged, validate};
+use super::validate::{capabilities, check_items_are_pure, check_only_written, check_unchanged, validate};
 use super::value::Value;
 use super::{loops, names, records, tally, types, views};
 use crate::error::Result;
@@ -201,7 +201,7 @@ pub(super) fn compose(kernel: &Kernel, variant: &Variant, usage: &Usage, target:
         check_only_written(&joined, &module, &info, &named.name)?;
     }
     if !kernel.scratch.is_empty() {
-        check_sizes_are_pure(&joined, &module, &info)?;
+        check_items_are_pure(&joined, &module, &info)?;
     }
     kernel.uniforms.iter().try_for_each(|(name, _)| check_unchanged(&joined, &module, name))?;
 

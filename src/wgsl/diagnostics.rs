@@ -79,6 +79,13 @@ impl Joined {
         if remarks.iter().any(is_users) {
             remarks.retain(is_users);
         }
+        // A mistake in text that was written into the midst of a snippet is shown where that went in.
+        for (range, _) in remarks.iter_mut().filter(|remark| !is_users(remark)) {
+            let around = self.excerpts.windows(2).find(|pair| pair[0].0 < range.start && range.start < pair[1].0);
+            if let Some([(start, before), _]) = around.filter(|pair| pair[0].1.snippet == pair[1].1.snippet) {
+                *range = *start..start + before.range.len();
+            }
+        }
         let subject = remarks
             .iter()
             .find_map(|(range, _)| self.excerpts.iter().find(|placed| within(range, placed, SLACK).is_some()));

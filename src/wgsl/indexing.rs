@@ -2,6 +2,7 @@
 
 use super::rewrite::{Rewriter, Stretch};
 use super::tokens::{Token, group};
+use crate::element::layout::Type;
 use crate::error::Result;
 
 /// How an element is reached from its slot.
@@ -14,8 +15,9 @@ pub(super) enum Reach {
     /// Through `load_SCOPE(slot)` and `store_SCOPE(slot, value)`.
     Calls {
         scope: String,
-        /// Where other lanes may write other parts of the element: its reference, if `may_store_SCOPE(slot)`.
-        place: Option<String>,
+        ty: &'static Type,
+        /// Where other lanes may write other parts of the element: the buffer, to write to if `may_store_SCOPE(slot)`.
+        buffer: Option<String>,
     },
 }
 
@@ -29,39 +31,42 @@ pub(super) struct Indexable {
 }
 
 /// What follows an element that is assigned to.
-struct Assignment {
-    /// The tokens of members and indices inside the element.
-    path: usize,
-    /// Whether it is `=`, which does not read.
-    is_plain: bool,
-    /// The tokens up to the end of the statement.
-    len: usize,
+struct Assignment<'s, 'a> {
+    /// Each `.member` or `[index]` inside the element.
+    path: Vec<&'s [Token<'a>]>,
+    /// Such as `=`, `<<=` or `++`.
+    operator: &'s [Token<'a>],
+    value: &'s [Token<'a>],
 }
 
-impl Assignment {
-    fn at(rest: &[Token]) -> Option<Self> {
-        let mut path = 0;
-        while let Some(step) = group(&rest[path..], "[").map(<[_]>::len).or((rest.get(path)?.text == ".").then_some(0))
-        {
-            path = rest.len().min(path + step + 2);
+impl<'s, 'a> Assignment<'s, 'a> {
+    fn at(mut rest: &'s [Token<'a>]) -> Option<Self> {
+        let mut path = Vec::new();
+        while let Some(inside) = group(rest, "[").map(<[_]>::len).or((rest.first()?.text == ".").then_some(0)) {
+            let step;
+            (step, rest) = rest.split_at_checked(inside + 2)?;
+            path.push(step);
         }
         // An operator is one token for each of its characters.
-        rest.get(path)?;
-        let touching = (path + 1..rest.len()).take(2).take_while(|&at| rest[at - 1].end() == rest[at].start).count();
-        let operator: Vec<_> = rest[path..=path + touching].iter().map(|token| token.text).collect();
-        let is_plain = match operator[..] {
+        let touching = rest.windows(2).take(2).take_while(|pair| pair[0].end() == pair[1].start).count();
+        let len = match rest[..=touching].iter().map(|token| token.text).collect::<Vec<_>>()[..] {
             ["=", "=", ..] => return None,
-            ["=", ..] => true,
-            ["+" | "-" | "*" | "/" | "%" | "&" | "|" | "^", "=", ..] | ["<", "<", "="] | [">", ">", "="] => false,
-            ["+", "+", ..] | ["-", "-", ..] => false,
+            ["=", ..] => 1,
+            ["+" | "-" | "*" | "/" | "%" | "&" | "|" | "^", "=", ..] | ["+", "+", ..] | ["-", "-", ..] => 2,
+            ["<", "<", "="] | [">", ">", "="] => 3,
             _ => return None,
         };
+        let (operator, rest) = rest.split_at(len);
         let mut depth = 0;
         let end = rest.iter().position(|token| {
             depth += token.nesting();
             depth < 0 || token.text == ";"
         });
-        Some(Self { path, is_plain, len: end.unwrap_or(rest.len()) })
+        Some(Self { path, operator, value: &rest[..end.unwrap_or(rest.len())] })
+    }
+
+    fn len(&self) -> usize {
+        self.path.iter().map(|step| step.len()).sum::<usize>() + self.operator.len() + self.value.len()
     }
 }
 
@@ -86,9 +91,9 @@ impl Rewriter<'_> {
         }
         call.extend([library("/*"), Stretch::User(rest[taken - 1].range()), library("*/ )")]);
 
-        let after = &rest[taken..];
-        let (scope, place, Assignment { path, is_plain, len }) = match (reach, Assignment::at(after)) {
-            (Reach::Calls { scope, place }, Some(assignment)) => (scope, place, assignment),
+        let assignment = Assignment::at(&rest[taken..]);
+        match (reach, &assignment) {
+            (Reach::Place(element), _) | (Reach::ReadOnly(element), None) => self.fill(&element, &[call]),
             (Reach::ReadOnly(_), Some(_)) => {
                 return Err(self.mistake(
                     rest[0],
@@ -96,33 +101,71 @@ impl Rewriter<'_> {
                     "bind it with `output` to write it",
                 ));
             }
-            (Reach::Calls { scope, .. }, None) => {
-                self.fill(&format!("load_{scope}(#0)"), &[call]);
-                return Ok(taken);
+            (Reach::Calls { scope, .. }, None) => self.fill(&format!("load_{scope}(#0)"), &[call]),
+            (Reach::Calls { scope, ty, buffer }, Some(assignment)) => {
+                match assignment.path.is_empty() {
+                    true => self.assign_whole(&scope, call, assignment)?,
+                    false => self.assign_part((&scope, ty, buffer), call, assignment)?,
+                }
+                taken += assignment.len();
             }
-            (Reach::Place(element) | Reach::ReadOnly(element), _) => {
-                self.fill(&element, &[call]);
-                return Ok(taken);
-            }
+        }
+        Ok(taken)
+    }
+
+    /// One call, so that it can stand in the head of a `for` too.
+    fn assign_whole(
+        &mut self,
+        scope: &str,
+        slot: Vec<Stretch>,
+        Assignment { operator, value, .. }: &Assignment,
+    ) -> Result<()> {
+        let (arithmetic, last) = operator.split_at(operator.len() - 1);
+        let template = match (arithmetic, last[0].text) {
+            ([], _) => format!("store_{scope}(#0, #2)"),
+            (_, "=") => format!("store_{scope}(note_slot(#0), load_{scope}(noted_slot) #1 (#2))"),
+            _ => format!("store_{scope}(note_slot(#0), load_{scope}(noted_slot) #1 1 #2)"),
         };
-        let (template, skipped) = match place.filter(|_| path > 0) {
-            None if is_plain && path == 0 => (format!("store_{scope}(#0, #1)"), 1),
-            None => {
-                let update = format!(
-                    "var wr_element = load_{scope}(wr_slot); wr_element #1; store_{scope}(wr_slot, wr_element);"
-                );
-                (format!("{{ let wr_slot = #0; {update} }}"), 0)
+        let holes = [slot, self.aside(arithmetic)?, self.aside(value)?];
+        self.fill(&template, &holes);
+        Ok(())
+    }
+
+    /// The assignment goes to a copy of the element. Only that part is then stored, as the value's own code may have
+    /// changed other parts.
+    fn assign_part(
+        &mut self,
+        (scope, ty, buffer): (&str, &Type, Option<String>),
+        slot: Vec<Stretch>,
+        Assignment { path, operator, value }: &Assignment,
+    ) -> Result<()> {
+        self.fill("{ let wr_slot = #0;", &[slot]);
+        let mut part = Vec::new();
+        for (number, step) in path.iter().enumerate() {
+            match group(step, "[") {
+                Some(index) => {
+                    self.wrap(format!("let wr_index_{number} ="), index, ";")?;
+                    part.push(Stretch::Library(format!("[wr_index_{number}]")));
+                }
+                None => part.extend(self.aside(step)?),
             }
-            Some(place) => (
-                format!(
-                    "{{ let wr_slot = #0; if may_store_{scope}(wr_slot) {{ {} #1; }} }}",
-                    place.replace("#0", "wr_slot")
-                ),
-                0,
+        }
+        // A buffer holds a `vec3` as an array, which has no members.
+        let component = ["xyz", "rgb"].iter().find_map(|names| names.find(path[0][1].text));
+        let stored_part = match component.filter(|_| path[0][0].text == "." && matches!(ty.components(), Some((_, 3))))
+        {
+            Some(index) => vec![Stretch::Library(format!("[{index}]"))],
+            None => part.clone(),
+        };
+        let old = if operator.len() == 1 { format!("{ty:#}()") } else { format!("load_{scope}(wr_slot)") };
+        let store = match buffer {
+            Some(buffer) => format!("if may_store_{scope}(wr_slot) {{ {buffer}[wr_slot] #3 = wr_new #0; }}"),
+            None => format!(
+                "var wr_whole = load_{scope}(wr_slot); wr_whole #0 = wr_new #0; store_{scope}(wr_slot, wr_whole);"
             ),
         };
-        let remainder = self.aside(&after[skipped..len])?;
-        self.fill(&template, &[call, remainder]);
-        Ok(taken + len)
+        let holes = [part, self.aside(operator)?, self.aside(value)?, stored_part];
+        self.fill(&format!("var wr_new = {old}; wr_new #0 #1 #2; {store} }}"), &holes);
+        Ok(())
     }
 }

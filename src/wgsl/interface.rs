@@ -104,7 +104,9 @@ pub(super) fn declare_interface(kernel: &Kernel, variant: &Variant) -> String {
     let mut text = declare_uniforms(kernel) + &declare_call_support(kernel, variant);
     match kernel.origin {
         Origin::Range => text += &source_readers(variant.plan.grain, "index", None),
-        Origin::Rows => text += &source_readers(variant.plan.grain, "checked_range_named0(index, SATURATED).y", None),
+        Origin::Rows => {
+            text += &source_readers(variant.plan.grain, "checked_range_named0(index, header_1.len).y", None)
+        }
         Origin::Vector | Origin::InPlace => {}
     }
     if kernel.named.iter().any(|named| named.access == Access::Arena) {

@@ -51,7 +51,7 @@ pub(crate) enum Origin {
     Vector,
     /// A vector that is also the first output.
     InPlace,
-    /// The lengths of the rows that are the first named vector.
+    /// The lengths of the rows that are the first named vector, among as many values as the second has.
     Rows,
 }
 
@@ -71,6 +71,8 @@ pub(crate) enum Access {
     Flags,
     /// Read by the library: the rows of one or more ragged vectors.
     Rows,
+    /// The library reads its length alone, so only its header is bound.
+    Length,
     Write,
     Atomic,
     /// Snippets allocate from it.
@@ -90,7 +92,7 @@ impl Access {
 
     /// Whether the name is the user's.
     pub fn is_visible(self) -> bool {
-        !matches!(self, Self::Flags | Self::Rows | Self::Append)
+        !matches!(self, Self::Flags | Self::Rows | Self::Length | Self::Append)
     }
 }
 
@@ -266,7 +268,7 @@ impl Kernel {
         1 + usize::from(self.origin == Origin::Vector)
             + usize::from(self.sorts_by_size())
             + self.outputs.len()
-            + self.named.len()
+            + self.named.iter().filter(|named| named.access != Access::Length).count()
     }
 
     pub fn bindings(&self, variant: &Variant) -> Vec<Binding> {
@@ -282,6 +284,7 @@ impl Kernel {
             .chain(optional.into_iter().filter_map(|(binding, present)| present.then_some(binding)))
             .chain((0..self.outputs.len()).map(Binding::Output))
             .chain((0..self.named.len()).flat_map(|index| [Binding::Named(index), Binding::NamedHeader(index)]))
+            .filter(|binding| !matches!(binding, Binding::Named(index) if self.named[*index].access == Access::Length))
             .collect()
     }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use naga::back::pipeline_constants::process_overrides;
+use naga::back::pipeline_constants::{PipelineConstantError, process_overrides};
 use naga::valid::{Capabilities, ModuleInfo};
 use naga::{AddressSpace, ArraySize, EntryPoint, Expression, Handle, Module, Override, ShaderStage, TypeInner};
 
@@ -133,7 +133,12 @@ impl Outline {
         // A length that is rounded may be zero or far too long, which naga would refuse less clearly.
         let values = self.values(lanes, |length| self.may_round(length).then_some(1)).into_iter().collect();
         let (sized, _) = process_overrides(&self.module, &self.info, Some((entry.stage, &entry.name)), &values)
-            .map_err(|error| self.joined.error(&error.to_string(), Vec::new(), Vec::new()))?;
+            .map_err(|error| match error {
+                PipelineConstantError::ValidationError(_) => Error::Plan {
+                    reason: format!("with these overrides a workgroup array is empty, or far past any limit ({error})"),
+                },
+                _ => Error::Wgsl { report: error.to_string() },
+            })?;
         let variables = sized.global_variables.iter().filter(|(_, global)| global.space == AddressSpace::WorkGroup);
         let array = |(_, global): (_, &naga::GlobalVariable)| {
             let (name, ty) = (global.name.clone().unwrap_or_default(), &sized.types[global.ty].inner);

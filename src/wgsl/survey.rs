@@ -8,7 +8,7 @@ use super::shader::Shader;
 use super::team::{Usage, Word, declare_stand_ins};
 use super::tokens::tokens;
 use super::uniformity::check_barriers;
-use super::validate::{capabilities, validate};
+use super::validate::{capabilities, check_items_are_pure, validate};
 use super::value::Value;
 use crate::error::Result;
 use crate::plan::{Exchange, Plan};
@@ -31,7 +31,8 @@ fn probe(kernel: &Kernel, team: &Team, target: Target) -> Result<Usage> {
     source.library(declare_stand_ins(team));
     let syntax = source.dialect.team.take().expect("a team's dialect has its syntax");
     let joined = source.join()?;
-    let (module, _) = validate(&joined, capabilities(target.features))?;
+    let (module, info) = validate(&joined, capabilities(target.features))?;
+    check_items_are_pure(&joined, &module, &info)?;
     let verdicts = |name: &str| syntax.word(name).and_then(Word::varies);
     check_barriers(&joined, &module, &module.entry_points[0].function, &verdicts)?;
     Usage::of(&module, &syntax, target.features)

@@ -39,12 +39,13 @@ pub(super) fn check_barriers(joined: &Joined, module: &Module, entry: &Function,
     };
     let remarks = [(barrier, "all lanes must get here together"), (condition, "this can differ between lanes")];
     Err(joined.error(
-        "not every lane of the team reaches this call",
+        "not every lane of the team reaches this call in the same way",
         remarks.into_iter().filter_map(|(span, remark)| Some((span.to_range()?, remark.into()))).collect(),
         vec![
-            "move it out of any `team_for`, `team_single` or branch that depends on the lane. A value read from \
-             shared memory or an output counts as the lane's own until it is broadcast"
+            "move it out of any `team_for`, `team_single` or branch that depends on the lane. The range of a `team_for` \
+             and the lane of a broadcast must be the same for all lanes too"
                 .into(),
+            "a value from shared memory or an output counts as the lane's own until it is broadcast".into(),
         ],
     ))
 }
@@ -181,7 +182,11 @@ impl Walk<'_, '_> {
             Statement::Store { pointer, value } => self.store(*pointer, self.varies[value.index()], &mut flow),
             Statement::Call { function, arguments, result } => {
                 let pattern = arguments.iter().map(|&argument| self.loaded_varies(argument, &flow)).collect();
-                let summary = self.analysis.call(*function, pattern)?;
+                // A mistake inside a stand-in is one in its last argument.
+                let name = self.analysis.module.functions[*function].name.as_deref();
+                let culprit = name.and_then(self.analysis.verdicts).and(arguments.last());
+                let blame = |inner| culprit.map_or(inner, |last| (span, self.function.expressions.get_span(*last)));
+                let summary = self.analysis.call(*function, pattern).map_err(blame)?;
                 if summary.has_barrier {
                     self.barrier(span, &flow)?;
                 }

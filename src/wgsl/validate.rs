@@ -56,8 +56,8 @@ pub(super) fn check_only_written(joined: &Joined, module: &naga::Module, info: &
     ))
 }
 
-/// Refuses side effects, and the use of scratch, in the code that finds the size of an item's scratch.
-pub(super) fn check_sizes_are_pure(joined: &Joined, module: &naga::Module, info: &ModuleInfo) -> Result<()> {
+/// Refuses side effects, and the use of arrays, in the code that gives an item to a team or finds the size of its scratch.
+pub(super) fn check_items_are_pure(joined: &Joined, module: &naga::Module, info: &ModuleInfo) -> Result<()> {
     let is_sizing = |name: &str| matches!(name.strip_prefix(PREFIX), Some("measure" | "item_of"));
     let mut sizing = module.functions.iter().filter(|(_, function)| function.name.as_deref().is_some_and(is_sizing));
     let has_effect = |function: naga::Handle<naga::Function>| {
@@ -70,13 +70,9 @@ pub(super) fn check_sizes_are_pure(joined: &Joined, module: &naga::Module, info:
     if !sizing.any(|(function, _)| has_effect(function)) {
         return Ok(());
     }
-    let message =
-        "the sizes of scratch arrays, and `mapped` before them, run several times and before the arrays exist";
-    Err(joined.error(
-        message,
-        Vec::new(),
-        vec!["so they cannot use the arrays, allocate, or write to an output".into()],
-    ))
+    let message = "the sizes of scratch arrays, and `mapped` before scratch or teams, run several times for an item";
+    let note = "so they cannot use scratch or shared arrays, make team-wide calls, allocate, or write to an output";
+    Err(joined.error(message, Vec::new(), vec![note.into()]))
 }
 
 /// Refuses code that changes the uniform called `name`. Each function has a copy, and the others would not see the change.

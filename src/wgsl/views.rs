@@ -11,28 +11,24 @@ use crate::error::{Error, Result};
 const HEIGHT: &str = "fn height_of($x: u32, $i: u32) -> u32";
 const SIZES: [&str; 2] = ["fn rows_of($x: Item, $i: u32) -> u32", "fn columns_of($x: Item, $i: u32) -> u32"];
 
-fn indexable(name: &str, dimensions: usize, scope: String, place: Option<String>) -> Indexable {
-    Indexable { name: name.into(), dimensions, slot: format!("slot_of_{scope}"), reach: Reach::Calls { scope, place } }
-}
-
 pub(super) fn indexables(kernel: &Kernel) -> impl Iterator<Item = Indexable> {
     let named = kernel.named.iter().enumerate().filter_map(|(number, named)| {
         let dimensions = match named.rows {
             Some(_) => 2 + usize::from(named.height.is_some()),
             None => (named.access == Access::Arena).then_some(1)?,
         };
-        // A `vec3` is stored as an array, which has no members.
-        let place = (!matches!(named.ty.components(), Some((_, 3)))).then(|| format!("{}[#0]", variable(named)));
-        let reach = |indexable: Indexable| match named.access.writes() {
-            true => indexable,
-            false => Indexable { reach: Reach::ReadOnly(format!("load_named{number}(#0)")), ..indexable },
+        let reach = match named.access.writes() {
+            true => Reach::Calls { scope: format!("named{number}"), ty: named.ty, buffer: Some(variable(named)) },
+            false => Reach::ReadOnly(format!("load_named{number}(#0)")),
         };
-        Some(reach(indexable(&named.name, dimensions, format!("named{number}"), place)))
+        Some(Indexable { name: named.name.to_string(), dimensions, slot: format!("slot_of_named{number}"), reach })
     });
-    let scratch = kernel.scratch.iter().enumerate();
-    named.chain(
-        scratch.map(|(number, array)| indexable(&array.name, array.dimensions, format!("scratch{number}"), None)),
-    )
+    named.chain(kernel.scratch.iter().enumerate().map(|(number, array)| Indexable {
+        name: array.name.to_string(),
+        dimensions: array.dimensions,
+        slot: format!("slot_of_scratch{number}"),
+        reach: Reach::Calls { scope: format!("scratch{number}"), ty: array.ty, buffer: None },
+    }))
 }
 
 fn named_files(named: &Named, target: Target) -> Vec<Part> {

@@ -93,6 +93,15 @@ async fn columns_share_rows_that_only_the_gpu_has_counted() {
 }
 
 #[gpu_test]
+async fn lanes_store_parts_of_one_value_and_always_compute_them() {
+    let gpu = gpu().await;
+    let points = gpu.upload_rows(&[vec![], vec![[0u32; 3]]]).unwrap();
+    let body = wgsl!("points[i][0][lane()] = team_inclusive_sum(1u); team_single { points[i][0].z += 10; }");
+    run(&gpu, |rec| rec.rows(&points).teams().lanes(3).output("points", &points).for_each(body)).await;
+    assert_eq!(rows(&gpu, &points).await, [vec![], vec![[1, 2, 13]]]);
+}
+
+#[gpu_test]
 async fn rows_can_be_seen_as_matrices() {
     let gpu = gpu().await;
     let matrices = gpu.upload_rows(&[vec![1u32, 2, 3, 4, 5, 6], vec![], vec![7, 8]]).unwrap();
@@ -137,6 +146,14 @@ async fn a_bad_row_is_named_wherever_it_comes_from() {
     for (ragged, row) in bad {
         is_row(gpu.read_rows_async(&ragged).await.unwrap_err(), row);
         is_row(failure(&gpu, |rec| rec.to_offsets(&ragged)).await, row);
+        is_row(
+            failure(&gpu, |rec| {
+                rec.rows(&ragged)
+                    .map::<u32>(wgsl!("var sum = 0u; for (var j = 0u; j < x; j++) { sum ^= sum * j + 1u; } sum"))
+            })
+            .await,
+            row,
+        );
         let sum = submit(&gpu, |rec| {
             let sums = rec.rows(&ragged).input("rows", &ragged).map::<u32>(ROW_SUM)?;
             rec.reduce(&sums, Monoid::sum())

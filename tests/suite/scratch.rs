@@ -99,6 +99,22 @@ async fn several_typed_arrays_work_the_same_in_every_memory() {
 }
 
 #[gpu_test]
+async fn assignments_mean_what_they_do_for_a_variable() {
+    let helpers = wgsl!("fn fresh() -> u32 { t[0].y += 1u; return t[0].y; }");
+    let body = wgsl!(
+        "t[0].x = fresh();
+        t[fresh() - 1u].x += fresh() + 4;
+        for (a[0] = 1; a[0] < 5; a[0]++) { a[fresh() % 1u + 1u] -= 2 - 3; }
+        a[1] <<= 1; a[1]--;
+        vec4(t[0], t[1].x, u32(a[1]))"
+    );
+    let job = |rec: &mut Recorder| {
+        rec.range(1).scratch::<[u32; 2]>("t", 2).scratch::<i32>("a", 2).helpers(helpers).map::<[u32; 4]>(body)
+    };
+    assert_eq!(compute(&gpu().await, job).await, [[1, 7, 7, 7]]);
+}
+
+#[gpu_test]
 async fn a_stray_index_touches_no_other_array() {
     let body = wgsl!(
         "for (var j = 0u; j < 5u; j++) { before[j] = i; after[j] = i; }

@@ -9,7 +9,9 @@ use crate::wgsl::kernel::{Shared, Team};
 fn element(number: usize, planned: &SharedArray, name: &str, position: &str) -> String {
     match planned.memory {
         Memory::Workgroup | Memory::Private => format!("{name}[{position}]"),
-        Memory::Storage => format!("scratch.chunks[chunk_of({position}, PART_LEN_{number})].{name}[place_in_chunk]"),
+        Memory::Storage => {
+            format!("scratch.chunks[chunk_of({position}, {name}_len(), PART_LEN_{number})].{name}[place_in_chunk]")
+        }
     }
 }
 
@@ -70,7 +72,13 @@ pub(in crate::wgsl) fn declare_arrays(team: &Team, planned: &[SharedArray]) -> S
             }
         }
         text += &accessors(number, array, planned);
-        clears += &format!("for (var wr_index = lane(); wr_index < ${name}_len(); wr_index += LANES) {{ {clear}; }}\n");
+        // All that a stray index can reach.
+        let len = if planned.memory == Memory::Storage {
+            format!("max(${name}_len(), 1u)")
+        } else {
+            format!("SHARED_LEN_{number}")
+        };
+        clears += &format!("for (var wr_index = lane(); wr_index < {len}; wr_index += LANES) {{ {clear}; }}\n");
     }
     let chunks = if moved.is_empty() { "" } else { "chunks: array<Chunk>" };
     if !moved.is_empty() {

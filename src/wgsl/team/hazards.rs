@@ -29,6 +29,12 @@ pub(super) struct Hazards {
     mentions: Vec<Mention>,
 }
 
+/// Whether the name after `before` has its address taken for a `let`, through which it may be used anywhere.
+fn gives_pointer(before: &[Token]) -> bool {
+    let mut operators = before.iter().rev().map(|token| token.text).filter(|text| *text != "(");
+    (operators.next(), operators.next()) == (Some("&"), Some("="))
+}
+
 fn mentions_in(snippet: &Snippet, variables: &[(&str, bool)]) -> Vec<Mention> {
     let all: Vec<Token> = tokens(&snippet.text).collect();
     let (mut outer_loop, mut section, mut mentions) = (0..0, 0..0, Vec::new());
@@ -41,12 +47,17 @@ fn mentions_in(snippet: &Snippet, variables: &[(&str, bool)]) -> Vec<Mention> {
             word => {
                 let is_used = |name: &str| matches!(word.strip_prefix(name), Some("" | "_at" | "_set" | "_append"));
                 let used = variables.iter().enumerate().filter(|(_, (name, _))| is_used(name));
+                let is_anywhere = gives_pointer(&all[..position]);
+                let place = if is_anywhere { ANYWHERE } else { token.range() };
+                let reach =
+                    if outer_loop.contains(&token.start) && !is_anywhere { outer_loop.clone() } else { place.clone() };
+                let is_loose = !section.contains(&token.start);
                 mentions.extend(used.map(|(variable, &(_, is_output))| Mention {
                     variable,
                     is_output,
-                    place: token.range(),
-                    reach: if outer_loop.contains(&token.start) { outer_loop.clone() } else { token.range() },
-                    is_loose: !section.contains(&token.start),
+                    place: place.clone(),
+                    reach: reach.clone(),
+                    is_loose,
                 }));
             }
         }

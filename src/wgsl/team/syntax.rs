@@ -128,21 +128,37 @@ impl Rewriter<'_> {
             let remark = "the other lanes would go on. `continue` skips one index";
             return Err(self.mistake(token, "a `team_for` cannot be left early", remark));
         }
-        let (start, opening, indices): (_, _, &[&str]) = match ranges.len() {
+        if let [(row, _), (_, columns)] = ranges[..]
+            && let Some(token) = columns.into_iter().flatten().find(|token| token.text == row.text)
+        {
+            let remark = "loop over the rectangle and `continue`, or use a plain `for` inside";
+            return Err(self.mistake(
+                *token,
+                "the second range of a `team_for` cannot depend on its first index",
+                remark,
+            ));
+        }
+        self.write("{");
+        for (axis, (_, [start, end])) in ranges.iter().enumerate() {
+            self.wrap(format!("let wr_span_{axis} = span_of("), start, ",")?;
+            self.wrap("", end, ");")?;
+            // Lanes that disagree on the range would leave indices out, so a probe treats it as a condition.
+            if self.hazards().is_none() {
+                self.write(format!("if wr_span_{axis}.x == wr_span_{axis}.y {{"));
+                self.barrier(rest[0], 0);
+                self.write("; }");
+            }
+        }
+        let (opening, indices): (_, &[&str]) = match ranges.len() {
             1 => (
-                "{ let wr_span = span_of(",
-                "for (var wr_offset = lane(); wr_offset < wr_span.y; wr_offset += LANES) {",
-                &["wr_span.x + wr_offset"],
+                "for (var wr_offset = lane(); wr_offset < wr_span_0.y; wr_offset += LANES) {",
+                &["wr_span_0.x + wr_offset"],
             ),
             _ => (
-                "{ var wr_walk = walk_of(",
-                "for (; wr_walk.rows_left > 0u; wr_walk = advance(wr_walk, wr_walk.stride)) {",
+                "for (var wr_walk = walk_of(wr_span_0, wr_span_1); wr_walk.rows_left > 0u; wr_walk = advance(wr_walk, wr_walk.stride)) {",
                 &["wr_walk.row", "wr_walk.first_column + wr_walk.column"],
             ),
         };
-        self.write(start);
-        ranges.iter().flat_map(|(_, bounds)| bounds).try_for_each(|bound| self.wrap("", bound, ","))?;
-        self.write(");");
         let names: Vec<_> = ranges.iter().map(|(name, _)| *name).zip(indices.iter().copied()).collect();
         self.section(rest[0], opening, &names, &rest[block.clone()])?;
         Ok(block.end)

@@ -62,6 +62,10 @@ impl Word {
 /// In a probe, each word is a function with a barrier. A call's stand-in takes the number of its site.
 pub(in crate::wgsl) fn declare_stand_ins(team: &Team) -> String {
     let stand_in = |(name, word)| match word {
+        // All lanes must name the same lane to take the value from.
+        Word::Call(Operator::Broadcast, _) => {
+            format!("fn ${name}(site: u32, other: u32) -> u32 {{ if other == 0u {{ order_shared(); }} return 0u; }}\n")
+        }
         Word::Call(..) => format!("fn ${name}(site: u32, other: u32) -> u32 {{ order_shared(); return 0u; }}\n"),
         _ => format!("fn ${name}() {{ order_shared(); }}\n"),
     };

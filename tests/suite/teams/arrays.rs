@@ -112,6 +112,20 @@ async fn a_stray_index_stays_in_its_own_array() {
 }
 
 #[gpu_test]
+async fn a_stray_read_sees_nothing_of_an_earlier_task() {
+    let body = wgsl!("let seen = u[u_len()] + u[u_len() + 9u]; team_for (j in 0..400) { u[j] = 7u; } team_sum(seen)");
+    for gpu in placements(&gpu().await.forcing(Force { max_chunks: Some(2), ..Force::default() })) {
+        assert_eq!(compute(&gpu, |rec| rec.teams(6).shared::<u32>("u", 301).map::<u32>(body.clone())).await, [0; 6]);
+    }
+}
+
+#[gpu_test]
+async fn a_read_through_a_pointer_comes_before_a_later_write() {
+    let body = wgsl!("let p = &u[0]; let before = *p; team_single { *p = 5u; } team_sum(before) + *p");
+    assert_eq!(compute(&gpu().await, |rec| rec.teams(9).shared::<u32>("u", 1).map::<u32>(body)).await, [5; 9]);
+}
+
+#[gpu_test]
 async fn forty_arrays_need_no_more_bindings() {
     let stores: String = (0..40).map(|k| format!("team_single {{ a{k}[{k}] = {k}u; }}")).collect();
     let sum: Vec<_> = (0..40).map(|k| format!("a{k}[{k}]")).collect();

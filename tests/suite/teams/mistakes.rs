@@ -47,6 +47,9 @@ async fn a_call_that_some_lanes_miss_is_refused_at_its_line() {
         ("if sign_of(lane()) == 0u { team_barrier(); }", "team_barrier"),
         ("switch team_inclusive_sum(1u) { case 1u: { team_barrier(); } default: { } }", "team_barrier"),
         ("let both = lane() > 0u && team_any(true);", "team_any"),
+        ("var end = 0u; team_single { end = 9u; } team_for (j in 0..end) { }", "team_for"),
+        ("team_for (r in 0..n, c in lane()..n) { }", "team_for"),
+        ("u[0] = team_broadcast(1u, lane() + 1u);", "team_broadcast"),
         ("if b[0] + mine > 0u { team_barrier(); }", "team_barrier"),
         ("if a[lane()] > 0u { team_barrier(); }", "team_barrier"),
     ] {
@@ -85,6 +88,8 @@ async fn other_mistakes_point_at_the_users_words() {
         ("team_for (j in 0..2.5) { }", "2.5", "u32"),
         ("team_for (j in 0..n) { if j > 1u { break; } }", "break", "left early"),
         ("team_for (j in 0..n) { u[j] = missing; }", "missing", "unknown identifier"),
+        ("team_for (i in 0..4, j in 0..i) { }", "i", "its first index"),
+        ("team_sum(1u);", "1u", "expected"),
         ("team_single u[0] = 1u;", "team_single", "block"),
         ("m[0] = 1.0;", "m", "m[row][column]"),
         ("let u = vec2(1u); b[0] = u[0];", "u", "nothing else can have its name"),

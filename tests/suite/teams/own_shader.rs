@@ -60,6 +60,8 @@ async fn a_length_that_the_code_reads_stays_exact() {
         @compute @workgroup_size(1) fn second() {}"
     );
     assert_mentions(&gpu.shader(source.clone()).length("N", 77).plan().unwrap_err(), &["2 compute entry points"]);
+    let error = gpu.shader(source.clone()).length("N", 0).entry_point("first").plan().unwrap_err();
+    assert_mentions(&error, &["array is empty"]);
     let (pipeline, plan) = gpu.shader(source).length("N", 77).entry_point("first").pipeline().unwrap();
     let seen = gpu.zeros::<u32>(1).unwrap();
     dispatch(&gpu, &pipeline, &seen.buffer());

@@ -55,8 +55,13 @@ async fn bad_launches_are_refused() {
     assert_mentions(&failure(&gpu, |rec| rec.teams(1).lanes(0).for_each(wgsl!(""))).await, &["at least one lane"]);
     let error = failure(&gpu, |rec| rec.teams(1).lanes(most + 1).for_each(wgsl!(""))).await;
     assert_mentions(&error, &["lanes in a team", &format!("limit is {most}")]);
-    let error = failure(&gpu, |rec| rec.teams(1).map::<u32>(wgsl!("team_for (j in 0..x - 1u) { } x"))).await;
-    assert_mentions(&error, &["team_for", "wrap"]);
+    for body in [wgsl!("team_for (j in 0..x - 1u) { } x"), wgsl!("team_for (r in 1..x - 1u, c in 1..x - 1u) { } x")] {
+        assert_mentions(&failure(&gpu, |rec| rec.teams(1).map::<u32>(body)).await, &["team_for", "wrap"]);
+    }
+    let counting = wgsl!("atomicAdd(&runs[0], 1u)");
+    let error =
+        failure(&gpu, |rec| rec.teams(1).atomic("runs", &values).mapped::<u32>(counting).for_each(wgsl!(""))).await;
+    assert_mentions(&error, &["`mapped`", "several times"]);
     let error = failure(&gpu, |rec| rec.each(&values).teams().map_into(&values, wgsl!("x"))).await;
     assert!(matches!(error, Error::Aliased { .. }), "{error}");
 }
