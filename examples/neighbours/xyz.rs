@@ -76,6 +76,7 @@ mod tests {
             "2\n8 8 8\nH 1 2 3\nHe -4 0.5 6",
             "\u{feff}2\r\n\r\nH\t1\t2\t3\r\n\r\nHe\t-4\t5D-1\t6\r\n\r\n",
             "Two atoms\n2,,,\nargon,,,\n18,1,2,3,0.1\n18,-4,.5,6,0.1\n",
+            "2\rargon\rH 1 2 3\rHe -4 0.5 6\r",
             "2\nH 1 2 3\nHe -4 0.5 6",
             "2\n\n1 2 3\n-4 0.5 6",
             "2\n\ncell: 8 8 8\n\nH 1 2 3\n\nHe -4 0.5 6",
