@@ -140,7 +140,7 @@ async fn a_stray_index_touches_no_other_array() {
 async fn ten_million_threads_take_turns_under_a_128_mib_binding() {
     let gpu = gpu_with_limits(wgpu::Limits::default()).await;
     let threads = if gpu.capabilities().software { 330_000 } else { 10_000_000 };
-    let len = |i: usize| if i % 100 == 0 { 3000 } else { 8 + i % 35 };
+    let len = |i: usize| if i.is_multiple_of(100) { 3000 } else { 8 + i % 35 };
     assert!((0..threads).map(len).sum::<usize>() * 4 / threads > (2 << 30) / 10_000_000);
     let size = wgsl!("select(8u + x % 35u, 3000u, x % 100u == 0u)");
     let body = wgsl!("let last = a_len() - 1u; a[last] += x; a[0] += a_len(); a[last] + a[0] + a[last / 2u]");
