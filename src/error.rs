@@ -125,6 +125,10 @@ pub enum Error {
     )]
     BadRow { stage: Option<Stage>, row: usize },
 
+    /// An index of a gather or a scatter that lies past the end. If there are several, it is one of them.
+    #[error("{stage} was given an index past the end of its vector, at position {position}")]
+    BadIndex { stage: Stage, position: usize },
+
     /// Something that an operation cannot do.
     #[error("{stage} cannot {what}")]
     Unsupported { stage: Stage, what: &'static str },
@@ -133,9 +137,9 @@ pub enum Error {
     #[error("{stage} yields 2^32 - 1 values or more, which a u32 cannot count. Split its input")]
     TotalPastU32 { stage: Stage },
 
-    /// Flags that are not as many as the items.
-    #[error("{stage} was given {items} items and {flags} flags. Give it one flag for each item")]
-    LengthsDiffer { stage: Stage, items: usize, flags: usize },
+    /// Flags or values that are not as many as the items.
+    #[error("{stage} was given {items} items and {paired} flags or values. Give it one for each item")]
+    LengthsDiffer { stage: Stage, items: usize, paired: usize },
 
     /// User code that gave two answers for one item.
     #[error(

@@ -9,8 +9,11 @@ use crate::exec::Context;
 use crate::plan::{Capabilities, Force, Ranking};
 
 /// The features that the library uses where a device has them.
-const USEFUL_FEATURES: Features =
-    Features::SUBGROUP.union(Features::SHADER_F16).union(Features::SHADER_F64).union(Features::SHADER_INT64);
+const USEFUL_FEATURES: Features = Features::SUBGROUP
+    .union(Features::SUBGROUP_BARRIER)
+    .union(Features::SHADER_F16)
+    .union(Features::SHADER_F64)
+    .union(Features::SHADER_INT64);
 
 /// A device to run on. Clones share their pipelines and scratch.
 #[derive(Clone)]

@@ -7,6 +7,7 @@ mod element;
 mod error;
 mod exec;
 mod gpu;
+mod key;
 mod monoid;
 mod ops;
 mod own_shader;
@@ -24,8 +25,9 @@ pub use arena::{Arena, Mark};
 pub use element::{Element, Indexed, Number, Numeric, layout};
 pub use error::{Error, Result, Stage};
 pub use gpu::{Gpu, ShaderText, Stats};
+pub use key::{Key, Order};
 pub use monoid::Monoid;
-pub use ops::{Atomic, Bindable, ByTeam, ByThread, Each, SharedElement, Size, Teams};
+pub use ops::{Atomic, Bindable, ByTeam, ByThread, Each, Groups, SharedElement, Size, Teams};
 pub use own_shader::OwnShader;
 pub use plan::Lanes;
 pub use ragged::{Matrices, Ragged, Rows};
@@ -44,6 +46,10 @@ struct TeamsGuide;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/ragged.md")]
 struct RaggedGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/sorting.md")]
+struct SortingGuide;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/guide.md")]

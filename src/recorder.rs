@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use crate::element::Element;
 use crate::error::{Result, Stage};
-use crate::exec::{Call, Copies, Encoder};
+use crate::exec::{Call, Copies, Encoder, Storage};
 use crate::gpu::Gpu;
 use crate::plan::Plan;
+use crate::vec::GpuVec;
 
 /// Records operations, which run in order. Start one with [`each`](Self::each), [`range`](Self::range) or
 /// [`teams`](Self::teams).
@@ -18,6 +20,8 @@ pub struct Recorder<'a> {
     /// Unless they are for the caller's encoder, the calls so far.
     pub(crate) journal: Option<Journal>,
     pub(crate) plans: Vec<(Stage, Plan)>,
+    /// Vectors that an operation uses between its own steps, and that the next may use again.
+    pub(crate) spares: Vec<(usize, Arc<Storage>)>,
 }
 
 #[derive(Default)]
@@ -48,12 +52,26 @@ impl Gpu {
 impl<'a> Recorder<'a> {
     pub(crate) fn new(gpu: &'a Gpu, commands: &'a mut wgpu::CommandEncoder, watched: bool) -> Self {
         let encoder = Some(Encoder::new(&gpu.context, commands, watched));
-        Self { gpu, encoder, journal: watched.then(Journal::default), plans: Vec::new() }
+        Self { gpu, encoder, journal: watched.then(Journal::default), plans: Vec::new(), spares: Vec::new() }
     }
 
     /// Each operation recorded so far, with the plan chosen for it.
     pub fn plans(&self) -> &[(Stage, Plan)] {
         &self.plans
+    }
+
+    /// A spare vector as large as `like`. Those that are needed at one time differ in their `role`.
+    pub(crate) fn spare<T: Element>(&mut self, like: &GpuVec<T>, role: usize) -> Result<GpuVec<T>> {
+        let suits = |(used_as, spare): &&(usize, Arc<Storage>)| {
+            (*used_as, spare.element_bytes) == (role, like.storage.element_bytes)
+                && spare.capacity() >= like.storage.capacity()
+        };
+        if let Some((_, spare)) = self.spares.iter().find(suits) {
+            return Ok(GpuVec::from_storage(spare.clone()));
+        }
+        let spare = GpuVec::uncomputed(&self.gpu.context, like.capacity())?;
+        self.spares.push((role, spare.storage.clone()));
+        Ok(spare)
     }
 
     pub(crate) fn push(&mut self, call: Arc<Call>) -> Result<()> {

@@ -34,7 +34,13 @@ impl Gpu {
     }
 
     fn rehearse<R>(&self, work: impl FnOnce(&mut Recorder<'_>) -> Result<R>) -> Result<Recorder<'_>> {
-        let mut recorder = Recorder { gpu: self, encoder: None, journal: Some(Default::default()), plans: Vec::new() };
+        let mut recorder = Recorder {
+            gpu: self,
+            encoder: None,
+            journal: Some(Default::default()),
+            plans: Vec::new(),
+            spares: Vec::new(),
+        };
         work(&mut recorder)?;
         Ok(recorder)
     }

@@ -29,6 +29,20 @@ impl<T: Element> GpuVec<T> {
         Self::new(context, |element_bytes| Storage::allocate(context, element_bytes, capacity as u64, Contents::Any))
     }
 
+    /// The same vector, as elements of another type of the same size.
+    pub(crate) fn cast<U>(&self) -> GpuVec<U> {
+        debug_assert_eq!(size_of::<T>(), size_of::<U>());
+        GpuVec { storage: self.storage.clone(), element: PhantomData }
+    }
+
+    pub(crate) fn from_storage(storage: Arc<Storage>) -> Self {
+        Self { storage, element: PhantomData }
+    }
+
+    pub(crate) fn shares_buffer(&self, other: &Self) -> bool {
+        self.storage.block().buffer == other.storage.block().buffer
+    }
+
     /// The most elements that it has room for now.
     pub fn capacity(&self) -> usize {
         self.storage.capacity() as usize

@@ -42,6 +42,13 @@ pub fn odd_words(words: &[u32]) -> Vec<u32> {
     words.iter().copied().filter(|word| word & 1 == 1).collect()
 }
 
+/// The indices of `words` in stably sorted order.
+pub fn sorting_order(words: &[u32]) -> Vec<u32> {
+    let mut pairs: Vec<(u32, u32)> = words.iter().copied().zip(0..).collect();
+    pairs.sort_unstable();
+    pairs.into_iter().map(|(_, index)| index).collect()
+}
+
 /// The median of `sample`, after a warm-up, in microseconds.
 pub fn median_microseconds(mut sample: impl FnMut() -> Duration) -> f64 {
     let start = Instant::now();

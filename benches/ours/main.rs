@@ -6,6 +6,7 @@ mod arena;
 #[path = "../common/mod.rs"]
 mod common;
 mod flat;
+mod sort;
 mod teams;
 mod timing;
 
@@ -16,5 +17,6 @@ fn main() -> Result<()> {
     println!("# {gpu}");
     flat::run(&gpu)?;
     teams::run(&gpu)?;
-    arena::run(&gpu)
+    arena::run(&gpu)?;
+    sort::run(&gpu)
 }

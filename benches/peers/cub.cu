@@ -1,5 +1,7 @@
 // Times CUB on the benchmark's flat cases.
 
+#include <numeric>
+
 #include <cub/cub.cuh>
 #include <thrust/iterator/transform_iterator.h>
 
@@ -77,17 +79,40 @@ static void emit(const std::string &name, const Words &words) {
     report(name, "cub", microseconds, output.first(expected.size()) == expected);
 }
 
+static void sort_keys(const std::string &name, const Words &words) {
+    DeviceArray<uint32_t> input(words), output(words.size());
+    double microseconds = call_microseconds([&](void *scratch, size_t &bytes) {
+        return cub::DeviceRadixSort::SortKeys(scratch, bytes, input.data, output.data, int(words.size()), 0, 32, stream);
+    });
+    Words expected = words;
+    std::sort(expected.begin(), expected.end());
+    report(name, "cub", microseconds, output.first(words.size()) == expected);
+}
+
+static void sort_pairs(const std::string &name, const Words &words) {
+    Words expected(words.size());
+    std::iota(expected.begin(), expected.end(), 0);
+    DeviceArray<uint32_t> keys(words), indices(expected), sorted(words.size()), moved(words.size());
+    double microseconds = call_microseconds([&](void *scratch, size_t &bytes) {
+        return cub::DeviceRadixSort::SortPairs(scratch, bytes, keys.data, sorted.data, indices.data, moved.data, int(words.size()), 0, 32, stream);
+    });
+    std::stable_sort(expected.begin(), expected.end(), [&](uint32_t a, uint32_t b) { return words[a] < words[b]; });
+    report(name, "cub", microseconds, moved.first(words.size()) == expected);
+}
+
 int main(int argc, char **argv) {
     start(argc, argv);
     printf("# CUB %d.%d.%d\n", CUB_MAJOR_VERSION, CUB_MINOR_VERSION, CUB_SUBMINOR_VERSION);
     const std::pair<std::string, void (*)(const std::string &, const Words &)> jobs[] = {
         {"scan/u32", scan_words}, {"scan/f32", scan_floats}, {"reduce/u32", reduce}, {"filter/half", filter}, {"emit/0-5", emit},
+        {"sort/keys", sort_keys}, {"sort/pairs", sort_pairs},
     };
     for (int power : {16, 20, 24, 28}) {
         Words words;
         for (auto &[job, run] : jobs) {
             std::string name = job + "/2^" + std::to_string(power);
-            if (!selected(name)) continue;
+            // The CPU would take minutes to check the largest sorts.
+            if (!selected(name) || (power > 24 && job.rfind("sort", 0) == 0)) continue;
             if (words.empty()) words = random_words(size_t(1) << power);
             run(name, words);
         }

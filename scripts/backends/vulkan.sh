@@ -5,7 +5,7 @@ program=$(test_program --test suite)
 export WGPU_BACKEND=vulkan
 
 # One run takes the whole suite. The others take the cases that depend on widths and limits.
-core=(_tile_boundary carries::stalled operations::emit_mixes)
+core=(_tile_boundary carries::stalled operations::emit_mixes teams::calls::scans)
 [ $# -eq 0 ] || core=("$@")
 
 # On Debian 12 this is Mesa 22.3, which cuts long loops short.
@@ -38,7 +38,8 @@ validated() {
 
 validated width-8 8 full '8-8 subgroups' "$@"
 validated width-4 4 full '4-4 subgroups' "${core[@]}"
-validated width-16 16 full '16-16 subgroups' "${core[@]}"
+# Only here are subgroups wide enough for the sort to use them.
+validated width-16 16 full '16-16 subgroups' "${core[@]}" sorting::the_sort_is_stable
 validated default-limits 8 default '256 lanes; 8 buffers' "${core[@]}"
 validated downlevel-limits 8 downlevel '256 lanes; 4 buffers' "${core[@]}"
 validated 128-lanes 8 128-lanes '128 lanes' "${core[@]}"

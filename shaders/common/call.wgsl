@@ -1,12 +1,13 @@
 // What every kernel does first and last: find how many items it may touch, and report its outcome.
 //
-// The composer supplies `params`, `gate_is_open`, `source_len`, `paired_len`, `inherited`,
+// The composer supplies `params`, `gate_is_open`, `source_len`, `partner_len`, `inherited`,
 // `inputs_are_usable`, `note_arenas` and `store_header_word`. The operation supplies `room_needed_up_front`.
 
 var<private> item_count: u32;
 // What the lane has found wrong so far, for `end_call`. Raising it on the spot would slow the user's loops.
 var<private> own_fault: u32;
-var<private> bad_row: u32 = SATURATED;
+// A bad row, or the position of a bad index.
+var<private> culprit: u32 = SATURATED;
 
 fn own_failure(status: u32, needed: u32, available: u32) -> Header {
     return Header(0u, status, needed, available, params.stage, params.serial, OK, 0u, 0u, 0u, vec2(0u));
@@ -34,8 +35,8 @@ fn refusal() -> Header {
     if !inputs_are_usable() {
         failure = first_failure(failure, own_failure(REPLACED, 0u, 0u));
     }
-    if paired_len() != source_len() {
-        failure = first_failure(failure, own_failure(LENGTHS_DIFFER, source_len(), paired_len()));
+    if partner_len() != source_len() {
+        failure = first_failure(failure, own_failure(LENGTHS_DIFFER, source_len(), partner_len()));
     }
     return first_failure(failure, room_for(0u, room_needed_up_front()));
 }
@@ -43,7 +44,7 @@ fn refusal() -> Header {
 // Whether there is no refusal. Every lane asks before its first read, so this builds no header.
 fn may_run() -> bool {
     let has_room = room_needed_up_front() <= params.capacities[0];
-    return gate_is_open() & inputs_are_usable() & (paired_len() == source_len()) & has_room;
+    return gate_is_open() & inputs_are_usable() & (partner_len() == source_len()) & has_room;
 }
 
 // Browsers take a private variable for non-uniform, so code around barriers uses the returned count.
@@ -104,10 +105,10 @@ fn loops_were_cut() -> bool {
 
 // Every lane that may have run the user's code, or a loop, ends with this.
 fn end_call() {
-    if bad_row != SATURATED {
-        own_fault = BAD_ROW;
+    if culprit != SATURATED {
+        own_fault = select(BAD_ROW, BAD_INDEX, own_fault == BAD_INDEX);
         for (var slot = 0u; slot < HEADER_SLOTS; slot++) { // unrolled
-            store_header_word(slot, WORD_DETAIL, bad_row);
+            store_header_word(slot, WORD_DETAIL, culprit);
         }
     }
     if own_fault != OK || loops_were_cut() {

@@ -6,20 +6,8 @@ struct Scratch {
     cells: array<Acc>,
 }
 
-struct Chunking {
-    tiles: u32,
-    tiles_each: u32,
-    chunks: u32,
-}
-
-fn split_into_chunks(tiles: u32) -> Chunking {
-    let tiles_each = max((tiles + params.max_chunks - 1u) / params.max_chunks, 1u);
-    return Chunking(tiles, tiles_each, (tiles + tiles_each - 1u) / tiles_each);
-}
-
 fn sweep_chunk(chunking: Chunking, chunk: u32, carry: Acc, writes: bool) -> Acc {
-    let first_tile = chunk * chunking.tiles_each;
-    return sweep(first_tile, min(first_tile + chunking.tiles_each, chunking.tiles), carry, writes);
+    return sweep(chunk * chunking.tiles_each, end_of_chunk(chunking, chunk), carry, writes);
 }
 
 fn total_of_chunks(chunks: u32) -> Acc {

@@ -5,6 +5,6 @@ fn checked_range(row: u32, values: u32) -> vec2<u32> {
     let exists = row < row_count();
     let bounds = stated_bounds(select(0u, row, exists));
     let is_bad = exists & ((bounds.y < bounds.x) | (bounds.y > values));
-    bad_row = select(bad_row, row, is_bad);
+    culprit = select(culprit, row, is_bad);
     return select(vec2(0u), vec2(bounds.x, bounds.y - bounds.x), exists & !is_bad);
 }

@@ -8,8 +8,7 @@ fn reduce_lanes(value: Acc) -> Acc {
 
 fn exclusive_lanes(value: Acc) -> Acc {
     order_moved_arrays();
-    let in_crew = crew_scan(combine(identity(), value));
-    return combine(scan_crews(in_crew.total).before, in_crew.before);
+    return scan_lanes(combine(identity(), value)).before;
 }
 
 fn inclusive_lanes(value: Acc) -> Acc {

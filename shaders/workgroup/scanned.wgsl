@@ -5,3 +5,10 @@ struct Scanned {
     before: Acc,
     total: Acc,
 }
+
+// Scans one value from each lane.
+fn scan_lanes(value: Acc) -> Scanned {
+    let in_crew = crew_scan(value);
+    let totals = scan_crews(in_crew.total);
+    return Scanned(combine(totals.before, in_crew.before), totals.total);
+}

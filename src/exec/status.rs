@@ -51,6 +51,7 @@ pub(crate) fn check_header(header: &Header) -> Result<()> {
             stage,
             what: "run a `team_for` over nearly 2^32 indices. Did its end wrap below zero?",
         },
+        (records::BAD_INDEX, Some(stage)) => Error::BadIndex { stage, position: header.detail as usize },
         (records::STRAY_WRITE, Some(stage)) => Error::StrayWrite { stage },
         (records::BAD_ROW, stage) => Error::BadRow { stage, row: header.detail as usize },
         (records::SUBGROUPS_PARTED, Some(stage)) => Error::Driver {
@@ -58,7 +59,7 @@ pub(crate) fn check_header(header: &Header) -> Result<()> {
             fault: "its subgroups stay apart after a branch. Create the device without SUBGROUP",
         },
         (records::TOTAL_PAST_U32, Some(stage)) => Error::TotalPastU32 { stage },
-        (records::LENGTHS_DIFFER, Some(stage)) => Error::LengthsDiffer { stage, items: needed, flags: available },
+        (records::LENGTHS_DIFFER, Some(stage)) => Error::LengthsDiffer { stage, items: needed, paired: available },
         (records::RUNS_DISAGREE, Some(stage)) => Error::RunsDisagree { stage },
         (records::SUBGROUPS_NOT_FULL, Some(stage)) => {
             Error::Driver { stage, fault: "its subgroups are partly filled. Call `Gpu::tune` first" }

@@ -61,7 +61,7 @@ impl<'r, 'a, T: Element> Each<'r, 'a, T> {
     }
 
     fn flagged(self, flags: &GpuVec<u32>) -> Self {
-        self.bind("flags".into(), flags, Access::Flags).with([shader_file!("ops/flags.wgsl")])
+        self.bind("paired".into(), flags, Access::Paired).with([shader_file!("ops/flags.wgsl")])
     }
 
     fn selection(self, name: &'static str, hooks: Part) -> Result<Operation<'r, 'a>> {

@@ -65,6 +65,8 @@ pub(super) enum Room {
     One,
     /// One for each item, and this many more.
     Exact(u32),
+    /// One for each item, written to any place.
+    Moved,
     AtMostItems,
     Unknown,
 }
@@ -101,6 +103,7 @@ impl<'r, 'a> Operation<'r, 'a> {
             // A range is known to be too long now, and a vector only when its length is.
             (Room::Exact(extra), _) if self.draft.kernel.origin == Origin::Range => return (items + extra) as usize,
             (Room::Exact(extra), _) => items + extra,
+            (Room::Moved, _) => items,
             (_, Some(capacity)) => return capacity,
             (Room::AtMostItems, None) => items,
             (Room::Unknown, None) => {
@@ -123,6 +126,7 @@ impl<'r, 'a> Operation<'r, 'a> {
             None => {
                 let follows_items = match room {
                     Room::Exact(extra) => Some(extra),
+                    Room::Moved => Some(0),
                     Room::AtMostItems if self.draft.capacity.is_none() => Some(0),
                     _ => None,
                 };

@@ -5,6 +5,8 @@
 pub struct Capabilities {
     /// The fewest and the most lanes in a subgroup, if the device has subgroups.
     pub subgroup_widths: Option<(u32, u32)>,
+    /// Whether a subgroup can wait for its own lanes alone.
+    pub subgroup_barriers: bool,
     /// Whether subgroups and the look-back are known to be right here, and so are chosen by default.
     pub trusted: bool,
     /// Whether workgroups are known to start in the order of their numbers. Only speed depends on it.
@@ -39,6 +41,7 @@ impl Capabilities {
         let has_subgroups = device.features().contains(wgpu::Features::SUBGROUP);
         Self {
             subgroup_widths: has_subgroups.then_some((info.subgroup_min_size, info.subgroup_max_size)),
+            subgroup_barriers: device.features().contains(wgpu::Features::SUBGROUP_BARRIER),
             trusted: info.backend == wgpu::Backend::Vulkan && DESKTOP_VENDORS.contains(&info.vendor),
             starts_in_order: info.vendor == NVIDIA,
             software: info.device_type == wgpu::DeviceType::Cpu,

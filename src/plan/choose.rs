@@ -12,7 +12,9 @@ const CAPPED_TILES: u32 = 1024;
 /// Picks the best variant in `ranking` that can run the job. It fails only if none can, or if `force` asks
 /// for what cannot be done.
 pub fn plan(device: &Capabilities, ranking: &Ranking, job: &Job, force: &Force) -> Result<Plan> {
-    if matches!(job.work, Work::Map | Work::ForEach) {
+    if job.work == Work::Sort {
+        return super::sort::plan_sort(device, ranking, job.items, force);
+    } else if matches!(job.work, Work::Map | Work::ForEach) {
         return plan_variant(device, job, force, None);
     }
     require(force.carry != Some(Carry::Unordered) || job.work == Work::Append, "only `append` can go without order")?;
@@ -68,6 +70,7 @@ fn plan_variant(device: &Capabilities, job: &Job, force: &Force, variant: Option
         tickets: force.tickets.unwrap_or(!device.starts_in_order),
         max_chunks: force.max_chunks.unwrap_or(tuning::MAX_CHUNKS),
         polls: force.polls.unwrap_or(tuning::POLLS),
+        sorts: false,
         team: None,
         scratch: None,
         stall_every: force.stall_every.unwrap_or(0),

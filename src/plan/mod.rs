@@ -9,6 +9,7 @@ mod choose;
 mod choose_team;
 mod ranking;
 mod scratch;
+mod sort;
 mod team;
 mod tuning;
 
@@ -21,6 +22,7 @@ pub use ranking::Ranking;
 pub(crate) use ranking::{SCANNING_WORK, VARIANTS};
 pub use scratch::ScratchPlan;
 pub(crate) use scratch::{CLASSES, GROUPS, ScratchJob, check_arena_bytes};
+pub(crate) use sort::{BAND_LANES, digit_bits};
 pub(crate) use team::{ArrayJob, Exchange, TeamJob};
 pub use team::{Extent, Lanes, Memory, SharedArray, TeamPlan};
 pub(crate) use tuning::{ARENA_THREADS, THIN_GROUPS};
@@ -67,6 +69,8 @@ pub enum Work {
     Emit,
     /// Variable output in any order.
     Append,
+    /// One pass of the radix sort.
+    Sort,
 }
 
 /// What the planner knows of a call.
@@ -156,6 +160,8 @@ pub struct Plan {
     pub team: Option<TeamPlan>,
     /// For threads with scratch arrays, where those live.
     pub scratch: Option<ScratchPlan>,
+    /// Whether it is for a pass of the radix sort, whose `window` is its stage in workgroup memory.
+    pub(crate) sorts: bool,
     pub(crate) stall_every: u32,
     /// The fewest and the most lanes in a crew.
     pub(crate) crew_widths: (u32, u32),
@@ -185,6 +191,7 @@ impl Plan {
             polls: 0,
             team: None,
             scratch: None,
+            sorts: false,
             stall_every: 0,
             crew_widths: (1, 1),
             words: 0,
@@ -212,6 +219,7 @@ impl Plan {
         match self.carry {
             Some(Carry::OneWorkgroup) => 1,
             Some(Carry::ReduceThenScan) => tiles.min(self.max_chunks),
+            None if self.sorts => tiles.min(self.max_chunks),
             None if self.team.is_some() || self.scratch.is_some() => self.max_chunks,
             Some(Carry::LookBack | Carry::Unordered) | None => tiles,
         }
@@ -222,6 +230,7 @@ impl Plan {
         match (self.scratch.is_some_and(|scratch| scratch.memory.is_none()), position) {
             (true, 0 | 2) => items.div_ceil(self.tile_items()).max(1),
             (true, 1) => self.max_chunks.div_ceil(self.lanes),
+            (false, 1) if self.sorts => self.lanes,
             (false, 1) if work == Work::Reduce => 1,
             _ => self.workgroups(items),
         }
@@ -232,6 +241,8 @@ impl Plan {
         let each = match self.carry {
             Some(Carry::ReduceThenScan) => job.acc_bytes,
             Some(Carry::LookBack) => 4 * self.entry_cells(),
+            // A count of each digit for each chunk, and their totals.
+            None if self.sorts => return (u64::from(self.workgroups(job.items)) + 1) * 4 * u64::from(self.lanes),
             Some(Carry::OneWorkgroup | Carry::Unordered) | None => 0,
         };
         u64::from(self.workgroups(job.items)) * u64::from(each)
@@ -293,6 +304,8 @@ impl fmt::Display for Plan {
         }
         match self.carry.zip(self.step) {
             Some((carry, step)) => write!(f, "{carry}, {step}")?,
+            None if self.sorts && self.step == Some(Step::Subgroups) => f.write_str("radix pass, subgroups")?,
+            None if self.sorts => f.write_str("radix pass, Blelloch")?,
             None => f.write_str("independent items")?,
         }
         write!(f, ", {} lanes x {} items", self.lanes, self.rounds * self.grain)

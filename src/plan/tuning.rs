@@ -45,7 +45,7 @@ pub(super) fn shapes(work: Work, step: Option<Step>) -> [Shape; 2] {
         (Work::Reduce, Some(Step::Subgroups)) => [shape(256, 4, 4), shape(512, 4, 4)],
         (Work::Select, Some(Step::Subgroups)) => [shape(256, 8, 1), shape(256, 32, 1)],
         (Work::Emit | Work::Append, Some(Step::Subgroups)) => [shape(256, 2, 4), shape(128, 4, 4)],
-        (Work::Scan | Work::Select, _) => [shape(256, 2, 4), shape(256, 2, 4)],
+        (Work::Scan | Work::Select | Work::Sort, _) => [shape(256, 2, 4), shape(256, 2, 4)],
         (Work::Reduce | Work::Emit | Work::Append, _) => [shape(256, 2, 4), shape(256, 4, 4)],
     }
 }
@@ -86,3 +86,9 @@ pub(crate) const ARENA_THREADS: u32 = 1 << 17;
 /// Threads in the arena are spread over about this many workgroups before any gets a second lane. Few large
 /// items then have their words side by side, and do not wait for each other's loads.
 pub(crate) const THIN_GROUPS: u32 = 1024;
+
+/// For the sort: the keys of each lane for small and for large inputs, and the most workgroups.
+/// Two large tiles fit in an NVIDIA multiprocessor.
+pub(super) const SORT_ROUNDS: [u32; 2] = [6, 22];
+pub(super) const SMALL_SORT_ITEMS: u32 = 1 << 19;
+pub(super) const SORT_CHUNKS: u32 = 12 * MULTIPROCESSORS;

@@ -4,7 +4,7 @@ use wgpu::{Backend, Features};
 
 use super::files::{HEADER, collective_files, plan_files, with_entry_parameters};
 use super::interface::declare_interface;
-use super::kernel::{Kernel, Part, Team, Variant, shader_file};
+use super::kernel::{Access, Kernel, Part, Team, Variant, shader_file};
 use super::rewrite::Dialect;
 use super::shader::Shader;
 use super::source::{PREFIX, Source};
@@ -14,7 +14,7 @@ use super::validate::{capabilities, check_items_are_pure, check_only_written, ch
 use super::value::Value;
 use super::{loops, names, records, tally, types, views};
 use crate::error::Result;
-use crate::plan::{Memory, Plan};
+use crate::plan::{BAND_LANES, Memory, Plan};
 
 /// What the text must know of the device.
 #[derive(Clone, Copy, Debug)]
@@ -78,6 +78,9 @@ fn constants(kernel: &Kernel, plan: &Plan, target: Target) -> Vec<(&'static str,
         ("TICKETS", plan.tickets.into()),
         ("WINDOW_VALUES", plan.window),
         ("QUAD", 4),
+        ("COUNTERS", plan.lanes + 1),
+        ("BAND_LANES", BAND_LANES),
+        ("BANDS", plan.lanes / BAND_LANES),
         ("MOST_IN_PRIVATE", most_in_private),
         ("PRIVATE_WORDS", most_in_private.max(1)),
         ("UNIFORM_MEMORY", uniform_memory),
@@ -115,7 +118,14 @@ impl<'a> Composer<'a> {
         names::check_arguments(kernel)?;
         let plan = &variant.plan;
         let output = kernel.output().unwrap_or(kernel.acc);
-        let aliases = [("Source", kernel.source), ("Item", kernel.item()), ("Acc", kernel.acc), ("Output", output)];
+        let paired = kernel.named.iter().find(|named| named.access == Access::Paired).map_or(output, |named| named.ty);
+        let aliases = [
+            ("Paired", paired),
+            ("Source", kernel.source),
+            ("Item", kernel.item()),
+            ("Acc", kernel.acc),
+            ("Output", output),
+        ];
         let dialect = Dialect {
             uniforms: kernel.uniforms.iter().map(|(name, _)| name.to_string()).collect(),
             arrays: kernel

@@ -4,10 +4,12 @@ use wgpu::Backend;
 
 use super::compose::Target;
 use super::kernel::{Part, shader_file};
+use super::operators::SUM;
 use super::team::Collective;
 use crate::plan::{Carry, Plan, Step};
 
 pub(super) const HEADER: Part = shader_file!("common/header.wgsl");
+const CHUNKS: Part = shader_file!("device/chunks.wgsl");
 const SWEEP: Part = shader_file!("device/sweep.wgsl");
 
 /// The workgroup's scan of one type. `subgroup_total` is the operator's own way to a subgroup's total.
@@ -28,7 +30,7 @@ pub(super) fn plan_files(plan: &Plan, target: Target) -> Vec<Part> {
     if plan.scratch.is_some_and(|scratch| scratch.memory.is_some()) {
         files.push(shader_file!("scratch/uniform.wgsl"));
         return files;
-    } else if plan.carry.is_none() && plan.team.is_none() && plan.scratch.is_none() {
+    } else if plan.carry.is_none() && plan.team.is_none() && plan.scratch.is_none() && !plan.sorts {
         files.push(shader_file!("device/independent.wgsl"));
         return files;
     }
@@ -46,6 +48,14 @@ pub(super) fn plan_files(plan: &Plan, target: Target) -> Vec<Part> {
         files.push(shader_file!("workgroup/tile.wgsl"));
     }
     match plan.carry {
+        None if plan.sorts => {
+            files.extend(step_files(plan.step, None));
+            files.extend([SUM, CHUNKS, shader_file!("sort/digit.wgsl"), shader_file!("sort/pass.wgsl")]);
+            files.push(match plan.step {
+                Some(Step::Subgroups) => shader_file!("sort/band_in_subgroup.wgsl"),
+                _ => shader_file!("sort/band_in_workgroup.wgsl"),
+            });
+        }
         None if plan.scratch.is_some() => {
             files.extend(step_files(None, None));
             files.extend([
@@ -61,7 +71,7 @@ pub(super) fn plan_files(plan: &Plan, target: Target) -> Vec<Part> {
         Some(Carry::Unordered) => files.push(shader_file!("device/unordered.wgsl")),
         None => files.extend([shader_file!("team/tasks.wgsl"), shader_file!("team/loops.wgsl")]),
         Some(Carry::OneWorkgroup) => files.extend([SWEEP, shader_file!("device/one_workgroup.wgsl")]),
-        Some(Carry::ReduceThenScan) => files.extend([SWEEP, shader_file!("device/reduce_then_scan.wgsl")]),
+        Some(Carry::ReduceThenScan) => files.extend([SWEEP, CHUNKS, shader_file!("device/reduce_then_scan.wgsl")]),
         Some(Carry::LookBack) => files.push(shader_file!("device/look_back.wgsl")),
     }
     files

@@ -77,8 +77,8 @@ fn declare_call_support(kernel: &Kernel, variant: &Variant) -> String {
         Origin::Rows => "row_count_named0()",
         Origin::Vector | Origin::InPlace => "source_header.len",
     };
-    let has_flags = kernel.named.iter().any(|named| named.access == Access::Flags);
-    let paired_len = if has_flags { "flags_len()" } else { source_len };
+    let has_pair = kernel.named.iter().any(|named| named.access == Access::Paired);
+    let paired_len = if has_pair { "paired_len()" } else { source_len };
     let source = kernel.has_source().then(|| ("source_header".to_owned(), 0));
     let (mut inherited, mut usable) = ("room_for(0u, 0u)".to_owned(), "true".to_owned());
     for (header, input) in
@@ -93,7 +93,7 @@ fn declare_call_support(kernel: &Kernel, variant: &Variant) -> String {
     format!(
         "fn gate_is_open() -> bool {{ return {gate_is_open}; }}
 fn source_len() -> u32 {{ return {source_len}; }}
-fn paired_len() -> u32 {{ return {paired_len}; }}
+fn partner_len() -> u32 {{ return {paired_len}; }}
 fn inputs_are_usable() -> bool {{ return {usable}; }}
 fn inherited() -> Header {{ return {inherited}; }}
 fn store_header_word(slot: u32, word: u32, value: u32) {{ atomicStore(&{header_word}, value); }}\n"

@@ -67,8 +67,8 @@ pub(crate) struct Port {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Access {
     Read,
-    /// Read by the library as `flags`, and as long as the source.
-    Flags,
+    /// Read by the library as `paired`, and as long as the source.
+    Paired,
     /// Read by the library: the rows of one or more ragged vectors.
     Rows,
     /// The library reads its length alone, so only its header is bound.
@@ -92,7 +92,7 @@ impl Access {
 
     /// Whether the name is the user's.
     pub fn is_visible(self) -> bool {
-        !matches!(self, Self::Flags | Self::Rows | Self::Length | Self::Append)
+        !matches!(self, Self::Paired | Self::Rows | Self::Length | Self::Append)
     }
 }
 

@@ -35,7 +35,7 @@ records! {
         serial: u32,
         fault: u32,
         fault_serial: u32,
-        /// The row that is bad, or which of the call's arenas is full.
+        /// The row or the index that is bad, or which of the call's arenas is full.
         detail: u32,
         /// For an arena, the most that it has held or has lacked room for.
         high_water: u32,
@@ -114,6 +114,7 @@ constants! {
     BAD_ROW = 13;
     SUBGROUPS_PARTED = 14;
     RANGE_TOO_LONG = 15;
+    BAD_INDEX = 16;
     KEEPS_LEN = 0;
     SETS_LEN = 1;
     SHORTENS = 2;

@@ -68,7 +68,7 @@ async fn flags_must_be_as_many_as_the_items() {
     let flags = gpu.upload(&[1u32, 1]).unwrap();
     for len in [1, 3] {
         let error = failure(&gpu, |rec| rec.range(len).filter_by_flags(&flags)).await;
-        assert!(matches!(error, Error::LengthsDiffer { items, flags: 2, .. } if items == len), "{error}");
+        assert!(matches!(error, Error::LengthsDiffer { items, paired: 2, .. } if items == len), "{error}");
     }
 }
 

@@ -23,7 +23,7 @@ async fn open() -> Gpu {
                 ..Limits::default()
             }
         }
-        "no-subgroups" => device.required_features.remove(Features::SUBGROUP),
+        "no-subgroups" => device.required_features.remove(Features::SUBGROUP | Features::SUBGROUP_BARRIER),
         _ => panic!("RAGGED_TEST_DEVICE cannot be {kind}"),
     });
     gpu.await.unwrap()

@@ -12,6 +12,7 @@ const DESKTOP: Capabilities = Capabilities {
     software: false,
     caps_loops: false,
     max_lanes: 1024,
+    subgroup_barriers: true,
     workgroup_variables: u32::MAX,
     workgroup_bytes: 48 << 10,
     binding_bytes: 1 << 31,

@@ -15,6 +15,7 @@ mod ragged;
 mod recording;
 mod scratch;
 mod snippets;
+mod sorting;
 mod support;
 mod teams;
 mod tuning;

@@ -3,7 +3,7 @@
 use naga::back::{hlsl, pipeline_constants};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use wgpu_ragged::plan::{Carry, Force, Step};
-use wgpu_ragged::{Atomic, Gpu, Monoid, Recorder, Result, ShaderText, Size, wgsl};
+use wgpu_ragged::{Atomic, Gpu, Monoid, Order, Recorder, Result, ShaderText, Size, wgsl};
 
 fn record_everything(gpu: &Gpu, rec: &mut Recorder) -> Result<()> {
     let (words, points) = (gpu.zeros::<u32>(1 << 20)?, gpu.zeros::<[f32; 3]>(1 << 20)?);
@@ -29,6 +29,7 @@ fn record_everything(gpu: &Gpu, rec: &mut Recorder) -> Result<()> {
     let (heap, lists) = (gpu.arena::<u32>(9)?, rec.each(&words).zeroed_rows::<[f32; 3]>()?);
     rec.each(&words).append(&heap, body.clone())?;
     rec.reset(&heap)?;
+    rec.sort_pairs(&words, &points, Order::ascending().bits(0..1))?;
     for size in [Size::Fixed(1), Size::Fixed(19), Size::Fixed(9999), wgsl!("x").into()] {
         let threads =
             rec.rows(&lists).output("lists", &lists).arena("heap", &heap).scratch_2d::<[f32; 3]>("m", 1, size);
@@ -54,8 +55,8 @@ pub fn shaders() -> Vec<ShaderText> {
     let shaders = gpu.shaders().unwrap();
     assert_eq!(
         shaders.len(),
-        6 * 10 + 2 * 2 + 8 + 1,
-        "each variant of each scan, teams and append in each step, eight kernels with neither, and settle"
+        6 * 10 + 2 * 2 + 9 + 1,
+        "each variant of each scan, teams and append in each step, nine kernels with neither, and settle"
     );
     shaders
 }

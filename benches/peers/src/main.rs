@@ -3,8 +3,8 @@
 #[path = "../../common/mod.rs"]
 mod common;
 
-use common::{gpu_microseconds, odd_words, random_words, report, running_sums, selected, total};
-use lampshade::{Compactor, Context, Reducer, Scanner, U32Reduction};
+use common::{gpu_microseconds, odd_words, random_words, report, running_sums, selected, sorting_order, total};
+use lampshade::{Compactor, Context, KeyValueSorter, Reducer, Scanner, Sorter, U32Reduction};
 use wgpu::util::DeviceExt;
 use wgpu::{Buffer, BufferUsages, CommandEncoder};
 
@@ -36,8 +36,31 @@ fn time(context: &Context, mut call: impl FnMut(&mut CommandEncoder) -> Result<(
     })
 }
 
+fn sorts(context: &Context, power: u32) {
+    let [keys, pairs] = ["keys", "pairs"].map(|job| format!("sort/{job}/2^{power}"));
+    if !selected(&keys) && !selected(&pairs) {
+        return;
+    }
+    let (len, words) = (1 << power, random_words(1 << power));
+    let order = sorting_order(&words);
+    if selected(&keys) {
+        let (mut sorter, input, output) = (Sorter::from_context(context), upload(context, &words), allocate(context, words.len(), USAGE));
+        let microseconds = time(context, |encoder| sorter.record_sort(encoder, &input, &output, len));
+        let sorted: Vec<u32> = order.iter().map(|&index| words[index as usize]).collect();
+        report(&keys, "lampshade", microseconds, starts_with(context, &output, &sorted));
+    }
+    if selected(&pairs) {
+        let interleaved = |order: &[u32]| order.iter().flat_map(|&index| [words[index as usize], index]).collect::<Vec<_>>();
+        let (input, output) = (upload(context, &interleaved(&Vec::from_iter(0..len))), allocate(context, 2 * words.len(), USAGE));
+        let mut sorter = KeyValueSorter::from_context(context);
+        let microseconds = time(context, |encoder| sorter.record_sort(encoder, &input, &output, len));
+        report(&pairs, "lampshade", microseconds, starts_with(context, &output, &interleaved(&order)));
+    }
+}
+
 fn main() -> Result<(), lampshade::Error> {
     let context = &pollster::block_on(Context::init())?;
+    [16, 20, 24].into_iter().for_each(|power| sorts(context, power));
     for power in [16, 20, 24, 28] {
         let [scan, portable, reduce, filter] =
             ["scan/u32", "scan-portable/u32", "reduce/u32", "filter/half"].map(|job| format!("{job}/2^{power}"));

@@ -1,0 +1,16 @@
+// Cuts the tiles into at most `max_chunks` runs of equal length, one for each workgroup.
+
+struct Chunking {
+    tiles: u32,
+    tiles_each: u32,
+    chunks: u32,
+}
+
+fn split_into_chunks(tiles: u32) -> Chunking {
+    let tiles_each = max((tiles + params.max_chunks - 1u) / params.max_chunks, 1u);
+    return Chunking(tiles, tiles_each, (tiles + tiles_each - 1u) / tiles_each);
+}
+
+fn end_of_chunk(chunking: Chunking, chunk: u32) -> u32 {
+    return min((chunk + 1u) * chunking.tiles_each, chunking.tiles);
+}

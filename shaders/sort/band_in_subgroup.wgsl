@@ -1,0 +1,5 @@
+// Each band lies within one subgroup, so it need not wait for the others.
+
+fn wait_for_band() {
+    subgroupBarrier();
+}

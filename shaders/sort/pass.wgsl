@@ -1,0 +1,206 @@
+// One pass of a stable radix sort, in three dispatches: count each chunk's digits, scan the counts, and move the keys.
+// No workgroup ever waits for another.
+//
+// A tile is sorted in workgroup memory first, so that it leaves in runs of neighbouring keys.
+
+struct Scratch {
+    head: array<atomic<u32>, HEAD_WORDS>,
+    // A row for each digit: a cell for each chunk, and then the digit's total.
+    cells: array<u32>,
+}
+
+var<workgroup> histogram: array<atomic<u32>, COUNTERS>;
+// Each band's count of each digit at first, and then the tile's words in sorted order.
+var<workgroup> stage: array<atomic<u32>, WINDOW_SLOTS>;
+// For each digit, what takes a slot of the stage to its place in the output.
+var<workgroup> shifts: array<u32, LANES>;
+
+// Where the lane's keys go in the stage, and where those that it takes from there go in the output.
+var<private> slots: array<u32, ROUNDS>;
+var<private> destinations: array<u32, ROUNDS>;
+
+fn room_needed_up_front() -> u32 {
+    return source_len();
+}
+
+fn cell(chunking: Chunking, digit: u32, chunk: u32) -> u32 {
+    return digit * (chunking.chunks + 1u) + chunk;
+}
+
+// Each band takes one contiguous stretch of the tile.
+fn key_index(tile: u32, turn: u32) -> u32 {
+    return (tile * LANES + lane() / BAND_LANES * BAND_LANES) * ROUNDS + lane() % BAND_LANES + turn * BAND_LANES;
+}
+
+fn load_keys(tile: u32) -> array<Source, ROUNDS> {
+    var keys: array<Source, ROUNDS>;
+    for (var r = 0u; r < ROUNDS; r++) { // unrolled
+        keys[r] = read_source(min(key_index(tile, r), item_count - 1u));
+    }
+    return keys;
+}
+
+@compute @workgroup_size(LANES)
+fn count_digits(place: Place, grid: Grid) {
+    take_place(place);
+    let chunk = flat_group(grid.id, grid.extent);
+    let chunking = split_into_chunks(tile_count(begin_call()));
+    if chunk == 0u && lane() == 0u {
+        for (var slot = 0u; slot < HEADER_SLOTS; slot++) { // unrolled
+            report(slot, source_len());
+        }
+    }
+    if chunk >= chunking.chunks {
+        return;
+    }
+    atomicStore(&histogram[lane()], 0u);
+    workgroupBarrier();
+    for (var tile = chunk * chunking.tiles_each; tile < end_of_chunk(chunking, chunk); tile++) {
+        let keys = load_keys(tile);
+        for (var r = 0u; r < ROUNDS; r++) { // unrolled
+            // Keys past the end go to one more counter, which nobody reads.
+            atomicAdd(&histogram[select(LANES, digit_of(keys[r]), key_index(tile, r) < item_count)], 1u);
+        }
+    }
+    workgroupBarrier();
+    scratch.cells[cell(chunking, lane(), chunk)] = atomicLoad(&histogram[lane()]);
+    end_call();
+}
+
+// A workgroup for each digit.
+@compute @workgroup_size(LANES)
+fn scan_counts(place: Place, grid: Grid) {
+    take_place(place);
+    let digit = flat_group(grid.id, grid.extent);
+    let chunking = split_into_chunks(tile_count(begin_call()));
+    let share = (chunking.chunks + LANES - 1u) / LANES;
+    let first = cell(chunking, digit, min(lane() * share, chunking.chunks));
+    let end = cell(chunking, digit, min((lane() + 1u) * share, chunking.chunks));
+    var sum = 0u;
+    for (var at = first; at < end; at++) {
+        sum += scratch.cells[at];
+    }
+    let sums = scan_lanes(sum);
+    sum = sums.before;
+    for (var at = first; at < end; at++) {
+        let count = scratch.cells[at];
+        scratch.cells[at] = sum;
+        sum += count;
+    }
+    if lane() == 0u {
+        scratch.cells[cell(chunking, digit, chunking.chunks)] = sums.total;
+    }
+}
+
+fn band_word(digit: u32) -> u32 {
+    return lane() / BAND_LANES * LANES + digit;
+}
+
+// Lanes with one digit find each other in the band's word for it, which holds a bit for each below a count.
+// Returns how many keys with this digit the band has met before this lane's.
+fn rank_in_band(digit: u32) -> u32 {
+    let own_bit = 1u << (lane() % BAND_LANES);
+    let before = atomicAdd(&stage[band_word(digit)], (1u << BAND_LANES) + own_bit);
+    wait_for_band();
+    // `before` is always less. Using it keeps NVIDIA's compiler from wrapping the addition in a vote and a branch.
+    let word = max(atomicLoad(&stage[band_word(digit)]), before);
+    wait_for_band();
+    atomicStore(&stage[band_word(digit)], (word >> BAND_LANES) << BAND_LANES);
+    wait_for_band();
+    return (word >> BAND_LANES) - countOneBits(word & ((1u << BAND_LANES) - own_bit));
+}
+
+// Takes one word of each of the lane's keys to its slot, and returns those in the lane's own slots.
+fn exchange(words: array<u32, ROUNDS>) -> array<u32, ROUNDS> {
+    workgroupBarrier();
+    for (var r = 0u; r < ROUNDS; r++) { // unrolled
+        atomicStore(&stage[slots[r]], words[r]);
+    }
+    workgroupBarrier();
+    var exchanged: array<u32, ROUNDS>;
+    for (var r = 0u; r < ROUNDS; r++) { // unrolled
+        exchanged[r] = atomicLoad(&stage[r * LANES + lane()]);
+    }
+    return exchanged;
+}
+
+// Turns the bands' counts of this lane's digit into their first slots, and returns the tile's count.
+fn place_digit(next_in_output: u32) -> u32 {
+    var count = 0u;
+    var before_band: array<u32, BANDS>;
+    for (var band = 0u; band < BANDS; band++) { // unrolled
+        before_band[band] = count;
+        count += atomicLoad(&stage[band * LANES + lane()]) >> BAND_LANES;
+    }
+    let first_slot = scan_lanes(count).before;
+    shifts[lane()] = next_in_output - first_slot;
+    for (var band = 0u; band < BANDS; band++) { // unrolled
+        atomicStore(&stage[band * LANES + lane()], first_slot + before_band[band]);
+    }
+    return count;
+}
+
+// `next_in_output` is for this lane's digit. Returns how many keys of the tile have it.
+fn move_tile(tile: u32, next_in_output: u32) -> u32 {
+    let keys = load_keys(tile);
+    workgroupBarrier();
+    for (var band = 0u; band < BANDS; band++) { // unrolled
+        atomicStore(&stage[band * LANES + lane()], 0u);
+    }
+    workgroupBarrier();
+
+    // Keys past the end take the last digit, and so the last slots.
+    for (var r = 0u; r < ROUNDS; r++) { // unrolled
+        let digit = select(LANES - 1u, digit_of(keys[r]), key_index(tile, r) < item_count);
+        // In one register until the rank becomes a slot.
+        slots[r] = rank_in_band(digit) * LANES + digit;
+    }
+    workgroupBarrier();
+    let count = place_digit(next_in_output);
+    workgroupBarrier();
+    for (var r = 0u; r < ROUNDS; r++) { // unrolled
+        slots[r] = slots[r] / LANES + atomicLoad(&stage[band_word(slots[r] % LANES)]);
+    }
+
+    let sorted = exchange_keys(keys);
+    load_values(tile);
+    let present_slots = item_count - tile * LANES * ROUNDS;
+    for (var r = 0u; r < ROUNDS; r++) { // unrolled
+        destinations[r] = shifts[digit_of(sorted[r])] + r * LANES + lane();
+    }
+    // A branch around each store would make it wait for the one before.
+    if present_slots >= LANES * ROUNDS {
+        for (var r = 0u; r < ROUNDS; r++) { // unrolled
+            write_output(destinations[r], sorted[r]);
+        }
+    } else {
+        for (var r = 0u; r < ROUNDS; r++) { // unrolled
+            if r * LANES + lane() < present_slots {
+                write_output(destinations[r], sorted[r]);
+            }
+        }
+    }
+    // If the values alone lack room, they alone are reported as failed.
+    store_values(select(0u, present_slots, item_count <= params.capacities[1]));
+    return count;
+}
+
+@compute @workgroup_size(LANES)
+fn move_keys(place: Place, grid: Grid) {
+    take_place(place);
+    let group = flat_group(grid.id, grid.extent);
+    let chunking = split_into_chunks(tile_count(begin_call()));
+    if group >= chunking.chunks {
+        return;
+    }
+    // Last chunk first: what the count read last may still be in the cache.
+    let chunk = chunking.chunks - 1u - group;
+    let in_earlier_chunks = scratch.cells[cell(chunking, lane(), chunk)];
+    let digits = scan_lanes(scratch.cells[cell(chunking, lane(), chunking.chunks)]);
+    var next_in_output = digits.before + in_earlier_chunks;
+    own_fault = select(ENTRIES_LOST, own_fault, digits.total == item_count);
+    for (var tile = chunk * chunking.tiles_each; tile < end_of_chunk(chunking, chunk); tile++) {
+        next_in_output += move_tile(tile, next_in_output);
+    }
+    end_call();
+}

@@ -1,0 +1,166 @@
+//! Stable radix sort.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::operation::Room;
+use crate::element;
+use crate::element::Element;
+use crate::error::{Result, check_limit};
+use crate::key::{Encoding, Key, Order};
+use crate::plan::{Work, digit_bits};
+use crate::recorder::Recorder;
+use crate::vec::GpuVec;
+use crate::wgsl::{Access, Part, Snippet, shader_file};
+
+/// See `digit.wgsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Digit {
+    word: u32,
+    shift: u32,
+    mask: u32,
+    flips: u32,
+    flips_if_negative: u32,
+}
+element!(Digit { word, shift, mask, flips, flips_if_negative });
+
+/// The digits of `bits`, least significant first. None spans two words, and there is at least one.
+fn digits<K: Key>(order: &Order, bits: Range<u32>, digit_bits: u32) -> Vec<Digit> {
+    let (mut digits, mut start) = (Vec::new(), bits.start.min(bits.end));
+    while start < bits.end || digits.is_empty() {
+        let end = bits.end.min(start + digit_bits).min((start + 1).next_multiple_of(32));
+        let [flips, flips_if_negative] = order.flips::<K>().map(|flips| flips.checked_shr(start).unwrap_or(0) as u32);
+        let word = (start / 32) ^ u32::from(K::ENCODING == Encoding::Pair);
+        digits.push(Digit { word, shift: start % 32, mask: (1 << (end - start)) - 1, flips, flips_if_negative });
+        start = end;
+    }
+    digits
+}
+
+/// Keys, and the values that go with them.
+type Columns<K, V> = (GpuVec<K>, Option<GpuVec<V>>);
+
+impl Recorder<'_> {
+    /// The keys in order. See [`Key`] for the order of floats.
+    ///
+    /// ```
+    /// # use wgpu_ragged::{Gpu, Order};
+    /// # let gpu = pollster::block_on(Gpu::new())?;
+    /// let keys = gpu.upload(&[3i32, -1, 4, 1])?;
+    /// assert_eq!(gpu.read(&gpu.run(|rec| rec.sort(&keys, Order::descending()))?)?, [4, 3, 1, -1]);
+    /// # Ok::<(), wgpu_ragged::Error>(())
+    /// ```
+    #[track_caller]
+    pub fn sort<K: Key>(&mut self, keys: &GpuVec<K>, order: Order) -> Result<GpuVec<K>> {
+        Ok(self.radix_sort::<K, u32>((keys.clone(), None), None, &order)?.0)
+    }
+
+    /// [`sort`](Self::sort) into `output`, which may be the keys' own vector.
+    #[track_caller]
+    pub fn sort_into<K: Key>(&mut self, output: &GpuVec<K>, keys: &GpuVec<K>, order: Order) -> Result<()> {
+        self.radix_sort::<K, u32>((keys.clone(), None), Some((output.clone(), None)), &order).map(drop)
+    }
+
+    /// The keys in order, and a value for each moved with it. Equal keys keep their order.
+    #[track_caller]
+    pub fn sort_pairs<K: Key, V: Element>(
+        &mut self,
+        keys: &GpuVec<K>,
+        values: &GpuVec<V>,
+        order: Order,
+    ) -> Result<(GpuVec<K>, GpuVec<V>)> {
+        let (keys, values) = self.radix_sort((keys.clone(), Some(values.clone())), None, &order)?;
+        Ok((keys, values.expect("values came in")))
+    }
+
+    /// [`sort_pairs`](Self::sort_pairs) into `outputs`, which may be the vectors of the keys and of the values.
+    #[track_caller]
+    pub fn sort_pairs_into<K: Key, V: Element>(
+        &mut self,
+        outputs: (&GpuVec<K>, &GpuVec<V>),
+        keys: &GpuVec<K>,
+        values: &GpuVec<V>,
+        order: Order,
+    ) -> Result<()> {
+        let outputs = (outputs.0.clone(), Some(outputs.1.clone()));
+        self.radix_sort((keys.clone(), Some(values.clone())), Some(outputs), &order).map(drop)
+    }
+
+    /// The passes go back and forth between the output and one spare copy, and end in the output.
+    #[track_caller]
+    fn radix_sort<K: Key, V: Element>(
+        &mut self,
+        input: Columns<K, V>,
+        output: Option<Columns<K, V>>,
+        order: &Order,
+    ) -> Result<Columns<K, V>> {
+        let key_bits = 8 * size_of::<K>() as u32;
+        let bits = order.bits.clone().unwrap_or(0..key_bits);
+        check_limit("bits of a key", bits.end.into(), key_bits.into(), "End the range of bits there")?;
+        let digits = digits::<K>(order, bits, digit_bits(&self.gpu.context.capabilities));
+
+        let spare = (self.spare(&input.0, 0)?, input.1.as_ref().map(|values| self.spare(values, 1)).transpose()?);
+        let mut from = input;
+        if digits.len() % 2 == 1 && output.as_ref().is_some_and(|output| overlap(output, &from)) {
+            self.each(&from.0).map_into(&spare.0, Snippet::new("sort", "x"))?;
+            if let Some((values, spare)) = from.1.as_ref().zip(spare.1.as_ref()) {
+                self.each(values).map_into(spare, Snippet::new("sort", "x"))?;
+            }
+            from = spare.clone();
+        }
+        let mut targets = [output, Some(spare)];
+        for (digit, passes_left) in digits.iter().zip((0..digits.len()).rev()) {
+            from = self.sort_pass(&from, targets[passes_left % 2].as_ref(), *digit)?;
+            targets[passes_left % 2] = Some(from.clone());
+        }
+        Ok(from)
+    }
+
+    #[track_caller]
+    fn sort_pass<K: Key, V: Element>(
+        &mut self,
+        from: &Columns<K, V>,
+        to: Option<&Columns<K, V>>,
+        digit: Digit,
+    ) -> Result<Columns<K, V>> {
+        let is_word = size_of::<V>() == 4;
+        let parts = [
+            Part::library(if K::ENCODING == Encoding::Float {
+                "const KEY_IS_FLOAT = true;"
+            } else {
+                "const KEY_IS_FLOAT = false;"
+            }),
+            if size_of::<K>() == 4 { shader_file!("sort/one_word.wgsl") } else { shader_file!("sort/two_words.wgsl") },
+            match from.1 {
+                None => shader_file!("sort/no_values.wgsl"),
+                Some(_) if is_word => shader_file!("sort/word_values.wgsl"),
+                Some(_) => shader_file!("sort/any_values.wgsl"),
+            },
+        ];
+        // As bare words, all types of one size share a kernel.
+        let each = self.each(&from.0.cast::<K::Words>()).uniform("digit", digit).with(parts);
+        let each = match &from.1 {
+            Some(values) if is_word => each.bind("paired".into(), &values.cast::<u32>(), Access::Paired),
+            Some(values) => each.bind("paired".into(), values, Access::Paired),
+            None => each,
+        };
+        let mut operation = each.operation::<u32>("sort", Work::Sort)?;
+        let keys = operation.output("output", Room::Moved, to.map(|to| to.0.cast::<K::Words>()).as_ref())?.cast();
+        let given = to.and_then(|to| to.1.as_ref());
+        let values = match from.1 {
+            Some(_) if is_word => {
+                Some(operation.output("values", Room::Moved, given.map(GpuVec::cast::<u32>).as_ref())?.cast())
+            }
+            Some(_) => Some(operation.output("values", Room::Moved, given)?),
+            None => None,
+        };
+        operation.record().map(|()| (keys, values))
+    }
+}
+
+fn overlap<K: Element, V: Element>(first: &Columns<K, V>, second: &Columns<K, V>) -> bool {
+    let is_same = |(first, second): (&GpuVec<V>, &GpuVec<V>)| first.shares_buffer(second);
+    first.0.shares_buffer(&second.0) || first.1.as_ref().zip(second.1.as_ref()).is_some_and(is_same)
+}

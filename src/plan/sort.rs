@@ -1,0 +1,45 @@
+//! The plan for one pass of the radix sort.
+
+use super::{Capabilities, Force, Plan, Ranking, Step, Work, tuning};
+use crate::error::{Error, Result};
+
+/// Bands of this many lanes rank their keys together, in a word that holds a bit for each below a count.
+pub(crate) const BAND_LANES: u32 = 16;
+
+/// A workgroup has one lane for each value of a digit.
+pub(crate) fn digit_bits(device: &Capabilities) -> u32 {
+    // The counts for 8 bits take just over 16 KiB.
+    let has_room = device.workgroup_bytes >= 20 << 10;
+    device.max_lanes.max(1).ilog2().min(if has_room { 8 } else { 7 })
+}
+
+pub(super) fn plan_sort(device: &Capabilities, ranking: &Ranking, items: u32, force: &Force) -> Result<Plan> {
+    let lanes = 1 << digit_bits(device);
+    if lanes < BAND_LANES {
+        return Err(Error::Plan { reason: "a sort needs workgroups of 16 lanes".into() });
+    }
+    let holds_bands =
+        |&(narrowest, widest): &(u32, u32)| device.subgroup_barriers && narrowest >= BAND_LANES && widest <= lanes;
+    let step = force.step.or(ranking.variants(Work::Scan).next().map(|(step, _)| step));
+    let (step, crew_widths) = match (step, device.subgroup_widths.filter(holds_bands)) {
+        (Some(Step::Subgroups), Some(widths)) if device.trusted => (Step::Subgroups, widths),
+        _ => (Step::Blelloch, (1, 1)),
+    };
+    let usual = if device.software {
+        tuning::SOFTWARE_ITEMS
+    } else {
+        tuning::SORT_ROUNDS[usize::from(items > tuning::SMALL_SORT_ITEMS)]
+    };
+    let rounds =
+        force.rounds.unwrap_or(usual).clamp(1, (device.workgroup_bytes / 4 / lanes).saturating_sub(3).clamp(1, 32));
+    Ok(Plan {
+        step: Some(step),
+        rounds,
+        window: lanes * rounds.max(lanes / BAND_LANES),
+        max_chunks: force.max_chunks.unwrap_or(tuning::SORT_CHUNKS).clamp(1, u16::MAX.into()),
+        sorts: true,
+        crew_widths,
+        words: (step == Step::Subgroups).into(),
+        ..Plan::plain(lanes)
+    })
+}

@@ -1,0 +1,162 @@
+//! The radix sort, and what is built on it.
+
+use std::fmt::Debug;
+
+use wgpu_ragged::plan::{Force, Step};
+use wgpu_ragged::{Element, Error, Gpu, Key, Order};
+
+use crate::support::*;
+
+fn bits<T: Element>(values: &[T]) -> &[u32] {
+    bytemuck::cast_slice(values)
+}
+
+/// Sorts with each key's index as its value, and compares with a stable sort by `rank`.
+async fn check<K: Key, R: Ord>(gpu: &Gpu, keys: &[K], order: Order, rank: impl Fn(K) -> R, what: impl Debug) {
+    let mut expected: Vec<u32> = (0..keys.len() as u32).collect();
+    let (input, indices) = (gpu.upload(keys).unwrap(), gpu.upload(&expected).unwrap());
+    expected.sort_by_key(|&index| rank(keys[index as usize]));
+    let (sorted, moved) = run(gpu, |rec| rec.sort_pairs(&input, &indices, order)).await;
+    assert_same(&read(gpu, &moved).await, &expected, &what);
+    let expected: Vec<K> = expected.iter().map(|&index| keys[index as usize]).collect();
+    assert_same(bits(&read(gpu, &sorted).await), bits(&expected), &what);
+}
+
+#[gpu_test]
+async fn the_sort_is_stable_around_each_tile() {
+    let gpu = gpu().await;
+    for step in [Step::Blelloch, Step::Subgroups] {
+        let gpu = gpu.forcing(Force { step: Some(step), max_chunks: Some(3), ..Force::default() });
+        let tile =
+            gpu.plan(|rec| rec.sort(&gpu.upload(&[0u32])?, Order::ascending())).unwrap()[0].1.tile_items() as usize;
+        for len in [10 * tile + 5, 0, 1, tile - 1, tile, tile + 1] {
+            let keys: Vec<u32> = words(len).iter().map(|word| word & 0x83ff_01ff | 0xfe).collect();
+            check(&gpu, &keys, Order::ascending(), |key| key, (step, len)).await;
+        }
+    }
+}
+
+#[gpu_test]
+async fn many_keys_sort_whether_random_equal_or_sorted() {
+    let gpu = gpu().await;
+    let len = if gpu.capabilities().software { 300_001 } else { 9_000_001 };
+    for (name, keys) in
+        [("random", words(len)), ("equal", vec![u32::MAX; len]), ("falling", (0..len as u32).rev().collect())]
+    {
+        let input = gpu.upload(&keys).unwrap();
+        let mut expected = keys;
+        expected.sort_unstable();
+        assert_same(&compute(&gpu, |rec| rec.sort(&input, Order::ascending())).await, &expected, name);
+    }
+}
+
+#[gpu_test]
+async fn each_key_type_has_its_order_in_both_directions() {
+    use std::cmp::Reverse;
+    let gpu = gpu().await;
+    let mut raw = words(3000);
+    raw.extend([0.0, -0.0, f32::NAN, -f32::NAN, f32::INFINITY, f32::NEG_INFINITY, 0.0, -0.0].map(f32::to_bits));
+    let by_total_cmp = |key: f32| key.to_bits() as i32 ^ (((key.to_bits() as i32) >> 31) as u32 >> 1) as i32;
+    let pairs: Vec<[u32; 2]> = raw.iter().map(|word| [word & 0x8000_0003, word >> 24]).collect();
+    check(&gpu, bytemuck::cast_slice::<_, i32>(&raw), Order::ascending(), |key| key, "i32").await;
+    check(&gpu, bytemuck::cast_slice::<_, i32>(&raw), Order::descending(), Reverse, "i32 down").await;
+    check(&gpu, bytemuck::cast_slice(&raw), Order::ascending(), by_total_cmp, "f32").await;
+    check(&gpu, bytemuck::cast_slice(&raw), Order::descending(), |key| Reverse(by_total_cmp(key)), "f32 down").await;
+    check(&gpu, &pairs, Order::ascending(), |key| key, "pairs").await;
+    check(&gpu, &pairs, Order::descending().bits(5..33), |[a, b]| Reverse((a & 1, b >> 5)), "pairs, some bits").await;
+    check(&gpu, &raw, Order::ascending().bits(3..14), |key| key >> 3 & 0x7ff, "some bits").await;
+    check(&gpu, &raw, Order::ascending().bits(32..32), |_| (), "no bits").await;
+
+    let wide: Vec<i64> = bytemuck::pod_collect_to_vec(&raw);
+    if gpu.device().features().contains(wgpu::Features::SHADER_INT64 | wgpu::Features::SHADER_F64) {
+        check(&gpu, &wide, Order::ascending(), |key| key, "i64").await;
+        let by_total_cmp = |key: f64| key.to_bits() as i64 ^ (((key.to_bits() as i64) >> 63) as u64 >> 1) as i64;
+        check(&gpu, bytemuck::cast_slice(&wide), Order::ascending(), by_total_cmp, "f64").await;
+    } else {
+        assert!(gpu.upload(&wide).is_err() || gpu.upload(&[0.0f64]).is_err());
+    }
+}
+
+#[gpu_test]
+async fn a_sort_works_in_place_with_any_values_and_a_length_from_the_gpu() {
+    let gpu = gpu().await;
+    let keys: Vec<u32> = words(2500).iter().map(|word| word % 60_000).collect();
+    let mut expected = keys.clone();
+    expected.sort();
+    for end in [16, 17, 32] {
+        let (sorted, values) = (
+            poisoned(&gpu, &keys, 9000),
+            gpu.upload(&keys.iter().map(|&key| [key as f32; 3]).collect::<Vec<_>>()).unwrap(),
+        );
+        submit(&gpu, |rec| rec.sort_pairs_into((&sorted, &values), &sorted, &values, Order::ascending().bits(0..end)));
+        assert_holds(&gpu, &sorted, &expected, end).await;
+        assert_same(&read(&gpu, &values).await, &expected.iter().map(|&key| [key as f32; 3]).collect::<Vec<_>>(), end);
+    }
+    // The emit outgrows its first buffer, and so must every vector of the sort.
+    let small = gpu.with_capacity(1).unwrap();
+    let sorted = compute(&gpu, |rec| {
+        let keys =
+            rec.range(2).emit::<u32>(wgpu_ragged::wgsl!("for (var k = 0u; k < 900u; k++) { emit(899u - k); }"))?;
+        rec.sort_into(&small, &keys, Order::ascending())?;
+        Ok(rec.sort_pairs(&keys, &keys, Order::ascending())?.1)
+    });
+    let expected: Vec<u32> = (0..1800).map(|k| k / 2).collect();
+    assert_eq!((sorted.await, read(&gpu, &small).await), (expected.clone(), expected));
+}
+
+#[gpu_test]
+async fn groups_runs_and_searches_match_the_cpu() {
+    let gpu = gpu().await;
+    for len in [0, 1, 5000] {
+        let keys: Vec<i32> = words(len).iter().map(|word| (word % 90) as i32 - 45).collect();
+        let queries: Vec<i32> = [i32::MIN, i32::MAX].into_iter().chain(-46..47).collect();
+        let (input, asked) = (gpu.upload(&keys).unwrap(), gpu.upload(&queries).unwrap());
+        let (groups, (firsts, lengths), bounds) = run(&gpu, |rec| {
+            let groups = rec.group_by_key(&input, Order::ascending())?;
+            let sorted = rec.gather(&input, groups.indices.values())?;
+            Ok((
+                groups,
+                rec.run_lengths(&input)?,
+                [rec.lower_bound(&sorted, &asked)?, rec.upper_bound(&sorted, &asked)?],
+            ))
+        })
+        .await;
+        let mut expected = std::collections::BTreeMap::<i32, Vec<u32>>::new();
+        keys.iter().zip(0..).for_each(|(key, index)| expected.entry(*key).or_default().push(index));
+        assert!(read(&gpu, &groups.keys).await.iter().eq(expected.keys()));
+        assert!(gpu.read_rows_async(&groups.indices).await.unwrap().iter().eq(expected.values()));
+        let runs = keys.chunk_by(|a, b| a == b).map(|run| (run[0], run.len() as u32));
+        assert!(read(&gpu, &firsts).await.into_iter().zip(read(&gpu, &lengths).await).eq(runs));
+        for (found, most) in bounds.iter().zip([std::cmp::Ordering::Less, std::cmp::Ordering::Equal]) {
+            let count = |query: &i32| keys.iter().filter(|key| key.cmp(&query) <= most).count() as u32;
+            assert_eq!(read(&gpu, found).await, queries.iter().map(count).collect::<Vec<_>>());
+        }
+    }
+    let (pairs, floats) =
+        (gpu.upload(&[[0u32, 9], [1, 0], [1, 0], [1, 2]]).unwrap(), gpu.upload(&[-1.0f32, -0.0, 0.0, 2.0]).unwrap());
+    assert_eq!(compute(&gpu, |rec| rec.upper_bound(&pairs, &pairs)).await, [1, 3, 3, 4]);
+    assert_eq!(compute(&gpu, |rec| rec.lower_bound(&floats, &floats)).await, [0, 1, 2, 3]);
+}
+
+#[gpu_test]
+async fn scatter_undoes_gather_and_both_name_a_bad_index() {
+    let gpu = gpu().await;
+    let (values, output) = (gpu.upload(&[[1.0f32; 3], [2.0; 3], [3.0; 3]]).unwrap(), gpu.zeros(3).unwrap());
+    let (good, bad) = (gpu.upload(&[2u32, 0]).unwrap(), gpu.upload(&[0u32, 3, 1]).unwrap());
+    run(&gpu, |rec| rec.gather(&values, &good).and_then(|gathered| rec.scatter(&output, &gathered, &good))).await;
+    assert_eq!(read(&gpu, &output).await, [[1.0; 3], [0.0; 3], [3.0; 3]]);
+    for error in [
+        failure(&gpu, |rec| rec.gather(&values, &bad)).await,
+        failure(&gpu, |rec| rec.scatter(&output, &values, &bad)).await,
+    ] {
+        assert!(matches!(error, Error::BadIndex { position: 1, .. }), "{error}");
+        assert_mentions(&error, &["sorting.rs"]);
+    }
+    for error in [
+        failure(&gpu, |rec| rec.scatter(&output, &values, &good)).await,
+        failure(&gpu, |rec| rec.sort_pairs(&good, &values, Order::ascending())).await,
+    ] {
+        assert!(matches!(error, Error::LengthsDiffer { items: 2, paired: 3, .. }), "{error}");
+    }
+    assert_mentions(&failure(&gpu, |rec| rec.sort(&good, Order::ascending().bits(0..33))).await, &["33 bits of a key"]);
+}
