@@ -105,6 +105,10 @@ fn loops_were_cut() -> bool {
 
 // Every lane that may have run the user's code, or a loop, ends with this.
 fn end_call() {
+    // A call that may not run has a cause to report already, though a lane may have looked at a row.
+    if item_count == 0u {
+        return;
+    }
     if culprit != SATURATED {
         own_fault = select(BAD_ROW, BAD_INDEX, own_fault == BAD_INDEX);
         for (var slot = 0u; slot < HEADER_SLOTS; slot++) { // unrolled

@@ -131,6 +131,17 @@ async fn any_operation_can_read_rows_and_store_to_them() {
 }
 
 #[gpu_test]
+async fn values_that_failed_are_not_taken_for_bad_rows() {
+    let gpu = gpu().await;
+    let lists = gpu.upload_rows(&sample()).unwrap();
+    let lens = submit(&gpu, |rec| {
+        let failed = rec.range(9).capacity(2).emit::<u32>(wgsl!("emit(x);"))?;
+        rec.rows(&lists.with_values(&failed)).map::<u32>(wgsl!("x"))
+    });
+    assert!(matches!(gpu.read_async(&lens).await, Err(Error::OutputFull { needed: 9, .. })));
+}
+
+#[gpu_test]
 async fn a_bad_row_is_named_wherever_it_comes_from() {
     let gpu = gpu().await;
     let values = gpu.upload(&[1u32; 9]).unwrap();
