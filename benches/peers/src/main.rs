@@ -44,14 +44,17 @@ fn sorts(context: &Context, power: u32) {
     let (len, words) = (1 << power, random_words(1 << power));
     let order = sorting_order(&words);
     if selected(&keys) {
-        let (mut sorter, input, output) = (Sorter::from_context(context), upload(context, &words), allocate(context, words.len(), USAGE));
+        let (mut sorter, input, output) =
+            (Sorter::from_context(context), upload(context, &words), allocate(context, words.len(), USAGE));
         let microseconds = time(context, |encoder| sorter.record_sort(encoder, &input, &output, len));
         let sorted: Vec<u32> = order.iter().map(|&index| words[index as usize]).collect();
         report(&keys, "lampshade", microseconds, starts_with(context, &output, &sorted));
     }
     if selected(&pairs) {
-        let interleaved = |order: &[u32]| order.iter().flat_map(|&index| [words[index as usize], index]).collect::<Vec<_>>();
-        let (input, output) = (upload(context, &interleaved(&Vec::from_iter(0..len))), allocate(context, 2 * words.len(), USAGE));
+        let interleaved =
+            |order: &[u32]| order.iter().flat_map(|&index| [words[index as usize], index]).collect::<Vec<_>>();
+        let (input, output) =
+            (upload(context, &interleaved(&Vec::from_iter(0..len))), allocate(context, 2 * words.len(), USAGE));
         let mut sorter = KeyValueSorter::from_context(context);
         let microseconds = time(context, |encoder| sorter.record_sort(encoder, &input, &output, len));
         report(&pairs, "lampshade", microseconds, starts_with(context, &output, &interleaved(&order)));
