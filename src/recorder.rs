@@ -60,11 +60,12 @@ impl<'a> Recorder<'a> {
         &self.plans
     }
 
-    /// A spare vector as large as `like`. Those that are needed at one time differ in their `role`.
+    /// A spare vector about as large as `like`, as what is computed from it gets its size.
+    /// Those that are needed at one time differ in their `role`.
     pub(crate) fn spare<T: Element>(&mut self, like: &GpuVec<T>, role: usize) -> Result<GpuVec<T>> {
         let suits = |(used_as, spare): &&(usize, Arc<Storage>)| {
             (*used_as, spare.element_bytes) == (role, like.storage.element_bytes)
-                && spare.capacity() >= like.storage.capacity()
+                && (like.capacity()..=2 * like.capacity()).contains(&(spare.capacity() as usize))
         };
         if let Some((_, spare)) = self.spares.iter().find(suits) {
             return Ok(GpuVec::from_storage(spare.clone()));

@@ -47,7 +47,7 @@ impl Context {
                 features: device.features(),
                 backend,
                 caps_loops: capabilities.caps_loops,
-                combines_requests: capabilities.trusted && capabilities.subgroup_widths.is_some(),
+                trusts_subgroups: capabilities.trusted && capabilities.subgroup_widths.is_some(),
             },
             pipelines: Pipelines::new(),
             workspaces: Pool::default(),

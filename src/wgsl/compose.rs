@@ -22,8 +22,8 @@ pub(crate) struct Target {
     pub features: Features,
     pub backend: Backend,
     pub caps_loops: bool,
-    /// Whether the threads of a subgroup may combine their requests to an arena, in whatever branch they are.
-    pub combines_requests: bool,
+    /// Whether to use what `Gpu::tune` does not check: subgroup arithmetic, and subgroup calls inside branches.
+    pub trusts_subgroups: bool,
 }
 
 impl Target {

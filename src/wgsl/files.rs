@@ -82,7 +82,7 @@ pub(super) fn collective_files(plan: &Plan, target: Target, collective: &Collect
     let has_words = collective.acc.words(target.features).is_some();
     let mut files = Vec::from_iter(has_words.then_some(shader_file!("team/broadcast.wgsl")));
     if collective.scanned_bytes().is_some() {
-        files.extend(step_files(plan.step, collective.subgroup_total()));
+        files.extend(step_files(plan.step, collective.subgroup_total().filter(|_| target.trusts_subgroups)));
         files.push(shader_file!("team/collective.wgsl"));
         files.push(match target.is_browser() {
             true => shader_file!("team/agreed_in_browser.wgsl"),

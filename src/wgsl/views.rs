@@ -37,7 +37,7 @@ fn named_files(named: &Named, target: Target) -> Vec<Part> {
     const CHECKED: Part = shader_file!("rows/checked.wgsl");
     match named.access {
         Access::Append => vec![COUNTER, ALONE],
-        Access::Arena if target.combines_requests => {
+        Access::Arena if target.trusts_subgroups => {
             vec![COUNTER, shader_file!("arena/by_subgroup.wgsl"), shader_file!("arena/access.wgsl")]
         }
         Access::Arena => vec![COUNTER, ALONE, shader_file!("arena/access.wgsl")],

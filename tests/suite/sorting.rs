@@ -105,6 +105,15 @@ async fn a_sort_works_in_place_with_any_values_and_a_length_from_the_gpu() {
 }
 
 #[gpu_test]
+async fn a_small_sort_after_a_large_one_stays_small() {
+    let gpu = gpu().await;
+    let [large, small] = [50_000, 9].map(|len| gpu.upload(&words(len)).unwrap());
+    let sorted =
+        run(&gpu, |rec| rec.sort(&large, Order::ascending()).and_then(|_| rec.sort(&small, Order::ascending()))).await;
+    assert!(sorted.capacity() <= 18 && read(&gpu, &sorted).await.is_sorted());
+}
+
+#[gpu_test]
 async fn groups_runs_and_searches_match_the_cpu() {
     let gpu = gpu().await;
     for len in [0, 1, 5000] {
