@@ -131,7 +131,7 @@ impl Rewriter<'_> {
         Ok(())
     }
 
-    /// The assignment goes to a copy of the element. Only that part is then stored, as the value's own code may have
+    /// The assignment goes to a copy of the part, and the element is touched only after it, as the value's own code may have
     /// changed other parts.
     fn assign_part(
         &mut self,
@@ -159,13 +159,13 @@ impl Rewriter<'_> {
         };
         let old = if operator.len() == 1 { format!("{ty:#}()") } else { format!("load_{scope}(wr_slot)") };
         let store = match buffer {
-            Some(buffer) => format!("if may_store_{scope}(wr_slot) {{ {buffer}[wr_slot] #3 = wr_new #0; }}"),
-            None => format!(
-                "var wr_whole = load_{scope}(wr_slot); wr_whole #0 = wr_new #0; store_{scope}(wr_slot, wr_whole);"
-            ),
+            Some(buffer) => format!("if may_store_{scope}(wr_slot) {{ {buffer}[wr_slot] #3 = wr_new; }}"),
+            None => {
+                format!("var wr_whole = load_{scope}(wr_slot); wr_whole #0 = wr_new; store_{scope}(wr_slot, wr_whole);")
+            }
         };
         let holes = [part, self.aside(operator)?, self.aside(value)?, stored_part];
-        self.fill(&format!("var wr_new = {old}; wr_new #0 #1 #2; {store} }}"), &holes);
+        self.fill(&format!("var wr_new = {old} #0; wr_new #1 #2; {store} }}"), &holes);
         Ok(())
     }
 }

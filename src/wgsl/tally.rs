@@ -144,6 +144,7 @@ mod tests {
     #[test]
     fn loops_that_only_emit_are_counted_ahead() {
         assert_eq!(shortcuts("for (var k = 2u; k < n + 1u; k++) { emit(k); }"), ["(u32(( n + 1u) - k), 1u)"]);
+        assert_eq!(shortcuts("for (var k = 0u; k < twice(n); k++) { emit(k); }"), ["(u32(( twice(n)) - k), 1u)"]);
         let two = "for (var j = 0; j<9; j += 1) { var v = vec2(n); v.x = twice(n); emit(v.x); if j > 1 { emit(1u); } else { emit(2u); } }";
         assert_eq!(shortcuts(two), ["(u32((9) - j), 2u)"]);
         assert_eq!(
@@ -163,7 +164,8 @@ mod tests {
             "for (var k = 0u; k < n; k++) { emit(next()); }",
             "for (var k = 0u; k < n - k; k++) { emit(k); }",
             "for (var k = 0u; k < n && n > 2u; k++) { emit(k); }",
-            "for (var k = 0u; k < twice(n); k++) { emit(k); }",
+            "for (var k = 0u; k < next(); k++) { emit(k); }",
+            "for (var k = 0u; k < random(); k++) { emit(k); }",
             "var m = n; for (var k = 0u; k < m; k++) { emit(k); m--; }",
             "var m = n; for (var k = 0u; k < n; k++) { emit(k); bump(&m); }",
             "var k = 0u; for (; k < n; k++) { emit(k); }",
