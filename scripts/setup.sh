@@ -38,7 +38,8 @@ conda_forge() {
 
 debian_packages() {
     command -v apt-get >/dev/null || fail "install your distribution's equivalent of $*"
-    dpkg-query --show --showformat='${db:Status-Status}\n' "$@" 2>&1 | grep -qvx installed || return 0
+    # No pipe: dpkg-query fails for a package that it has never seen.
+    grep -qvx installed <<<"$(dpkg-query --show --showformat='${db:Status-Status}\n' "$@" 2>&1)" || return 0
     say "installing the packages $*"
     as_root apt-get update -qq >&2
     as_root apt-get install -y -qq --no-install-recommends "$@" >&2
