@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::element::Element;
+use crate::error::{Result, check_limit};
 
 /// How a key's bits give its order.
 #[doc(hidden)]
@@ -50,7 +51,7 @@ keys! {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Order {
     descends: bool,
-    pub(crate) bits: Option<Range<u32>>,
+    bits: Option<Range<u32>>,
 }
 
 impl Order {
@@ -67,6 +68,14 @@ impl Order {
     /// Goes by these bits alone, where bit 0 counts least. Each 8 bits fewer save a pass.
     pub fn bits(self, bits: Range<u32>) -> Self {
         Self { bits: Some(bits), ..self }
+    }
+
+    /// The bits that it goes by, for keys of type `K`.
+    pub(crate) fn checked_bits<K: Key>(&self) -> Result<Range<u32>> {
+        let key_bits = 8 * size_of::<K>() as u32;
+        let bits = self.bits.clone().unwrap_or(0..key_bits);
+        check_limit("bits of a key", bits.end.into(), key_bits.into(), "End the range of bits there")?;
+        Ok(bits.start.min(bits.end)..bits.end)
     }
 
     /// The bits to flip, in a key without its top bit and in one with, so that keys order as unsigned numbers.

@@ -27,7 +27,7 @@ pub use error::{Error, Result, Stage};
 pub use gpu::{Gpu, ShaderText, Stats};
 pub use key::{Key, Order};
 pub use monoid::Monoid;
-pub use ops::{Atomic, Bindable, ByTeam, ByThread, Each, Groups, SharedElement, Size, Teams};
+pub use ops::{Atomic, Bindable, ByTeam, ByThread, Each, Groups, InRows, SharedElement, Size, Teams};
 pub use own_shader::OwnShader;
 pub use plan::Lanes;
 pub use ragged::{Matrices, Ragged, Rows};

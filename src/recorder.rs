@@ -21,7 +21,27 @@ pub struct Recorder<'a> {
     pub(crate) journal: Option<Journal>,
     pub(crate) plans: Vec<(Stage, Plan)>,
     /// Vectors that an operation uses between its own steps, and that the next may use again.
-    pub(crate) spares: Vec<(usize, Arc<Storage>)>,
+    spares: Vec<(Spare, Arc<Storage>)>,
+    /// The loops whose bodies are being recorded, outermost first.
+    pub(crate) loops: Vec<Loop>,
+}
+
+pub(crate) struct Loop {
+    /// See `steer.wgsl`.
+    pub state: Arc<Storage>,
+    /// The calls of a round.
+    pub calls: Vec<Arc<Call>>,
+}
+
+/// The spare vectors that one operation may need at the same time.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Spare {
+    Keys,
+    Values,
+    Chunks,
+    Hints,
+    Heads,
+    Places,
 }
 
 #[derive(Default)]
@@ -45,14 +65,16 @@ impl Gpu {
     /// # Ok::<(), wgpu_ragged::Error>(())
     /// ```
     pub fn record<'a>(&'a self, encoder: &'a mut wgpu::CommandEncoder) -> Recorder<'a> {
-        Recorder::new(self, encoder, false)
+        Recorder::new(self, Some(encoder), false)
     }
 }
 
 impl<'a> Recorder<'a> {
-    pub(crate) fn new(gpu: &'a Gpu, commands: &'a mut wgpu::CommandEncoder, watched: bool) -> Self {
-        let encoder = Some(Encoder::new(&gpu.context, commands, watched));
-        Self { gpu, encoder, journal: watched.then(Journal::default), plans: Vec::new(), spares: Vec::new() }
+    /// Without `commands` it only plans. A `watched` one keeps a journal.
+    pub(crate) fn new(gpu: &'a Gpu, commands: Option<&'a mut wgpu::CommandEncoder>, watched: bool) -> Self {
+        let encoder = commands.map(|commands| Encoder::new(&gpu.context, commands, watched));
+        let journal = watched.then(Journal::default);
+        Self { gpu, encoder, journal, plans: Vec::new(), spares: Vec::new(), loops: Vec::new() }
     }
 
     /// Each operation recorded so far, with the plan chosen for it.
@@ -60,17 +82,16 @@ impl<'a> Recorder<'a> {
         &self.plans
     }
 
-    /// A spare vector about as large as `like`, as what is computed from it gets its size.
-    /// Those that are needed at one time differ in their `role`.
-    pub(crate) fn spare<T: Element>(&mut self, like: &GpuVec<T>, role: usize) -> Result<GpuVec<T>> {
-        let suits = |(used_as, spare): &&(usize, Arc<Storage>)| {
-            (*used_as, spare.element_bytes) == (role, like.storage.element_bytes)
-                && (like.capacity()..=2 * like.capacity()).contains(&(spare.capacity() as usize))
+    /// A spare vector of about this capacity, as what is computed from it gets its size.
+    pub(crate) fn spare<T: Element>(&mut self, role: Spare, capacity: usize) -> Result<GpuVec<T>> {
+        let suits = |(used_as, spare): &&(Spare, Arc<Storage>)| {
+            (*used_as, spare.element_bytes as usize) == (role, size_of::<T>())
+                && (capacity..=2 * capacity).contains(&(spare.capacity() as usize))
         };
         if let Some((_, spare)) = self.spares.iter().find(suits) {
             return Ok(GpuVec::from_storage(spare.clone()));
         }
-        let spare = GpuVec::uncomputed(&self.gpu.context, like.capacity())?;
+        let spare = GpuVec::uncomputed(&self.gpu.context, capacity)?;
         self.spares.push((role, spare.storage.clone()));
         Ok(spare)
     }
@@ -87,6 +108,7 @@ impl<'a> Recorder<'a> {
         call.backups.iter().try_for_each(|backup| record(&backup.save).map(drop))?;
         let plan = record(&call)?;
         self.plans.push((call.stage, plan));
+        self.loops.iter_mut().for_each(|around| around.calls.push(call.clone()));
         if let Some(journal) = &mut self.journal {
             journal.calls.push((call, serials));
         }

@@ -34,13 +34,7 @@ impl Gpu {
     }
 
     fn rehearse<R>(&self, work: impl FnOnce(&mut Recorder<'_>) -> Result<R>) -> Result<Recorder<'_>> {
-        let mut recorder = Recorder {
-            gpu: self,
-            encoder: None,
-            journal: Some(Default::default()),
-            plans: Vec::new(),
-            spares: Vec::new(),
-        };
+        let mut recorder = Recorder::new(self, None, true);
         work(&mut recorder)?;
         Ok(recorder)
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::error::{Error, Result};
-use crate::exec::{Call, Download, Wait, check_header};
+use crate::exec::{Call, Download, Storage, Wait, check_header};
 use crate::gpu::Gpu;
 use crate::plan::check_arena_bytes;
 use crate::recorder::Recorder;
@@ -42,6 +42,9 @@ impl Gpu {
             };
             let call = attempt.calls[failed].0.clone();
             self.recover(&call, &gate)?;
+            // The rest of this round still reads vectors that the next one would replace.
+            let mut in_loops = attempt.calls[failed..].iter().filter(|(call, _)| call.loops().next().is_some());
+            in_loops.try_for_each(|(call, _)| call.follow_items(&self.context, Storage::grow))?;
             let restores = call.backups.iter().map(|backup| backup.restore.clone());
             let mut remaining = restores.chain(attempt.calls.into_iter().skip(failed).map(|(call, _)| call));
             ((), attempt) = self.submit_watched(|recorder| remaining.try_for_each(|call| recorder.push(call)))?;
@@ -50,7 +53,7 @@ impl Gpu {
 
     fn submit_watched<R>(&self, work: impl FnOnce(&mut Recorder<'_>) -> Result<R>) -> Result<(R, Attempt)> {
         let mut commands = self.context.command_encoder("wgpu-ragged run");
-        let mut recorder = Recorder::new(self, &mut commands, true);
+        let mut recorder = Recorder::new(self, Some(&mut commands), true);
         let result = work(&mut recorder)?;
         let gate = Download::buffer(&self.context, size_of::<Gate>() as u64)?;
         recorder.encoder.iter_mut().try_for_each(|encoder| encoder.take_gate(&gate))?;
@@ -74,8 +77,10 @@ impl Gpu {
         };
         match (&failure, output, call.arenas().nth(gate.failure.detail as usize)) {
             _ if !is_own => return Err(failure),
-            (&Error::OutputFull { needed, .. }, Some(output), _) => {
-                output.make_room(context, with_slack(needed, output.element_bytes, 0))?;
+            (&Error::OutputFull { needed, capacity, .. }, Some(output), _) => {
+                // In a loop the need may grow with each round.
+                let at_least = call.loops().next().map_or(0, |_| 2 * capacity as u64);
+                output.make_room(context, with_slack(needed, output.element_bytes, at_least))?;
                 context.grown_capacities.lock().put((call.stage_number, call.items.capacity()), output.capacity());
             }
             // Doubling, as an arena fills over many calls, and a thread that is refused may stop asking.

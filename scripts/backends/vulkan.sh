@@ -21,6 +21,8 @@ export VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation VK_KHRONOS_VALIDATION_DEBU
 export VK_KHRONOS_VALIDATION_REPORT_FLAGS=error,warn,info
 # naga gives every array and struct a layout, which this rule forbids in workgroup memory. wgpu mutes it too (its issue 7696).
 export VK_KHRONOS_VALIDATION_MESSAGE_ID_FILTER=VUID-StandaloneSpirv-None-10684
+# naga's `subgroupBarrier` names no kind of memory. See docs/backends.md.
+VK_KHRONOS_VALIDATION_MESSAGE_ID_FILTER+=,VUID-StandaloneSpirv-MemorySemantics-10870
 ln -sf "$cache/layers/lib/libVkLayer_khronos_validation.so" "$cache/lavapipe/loader/"
 
 # validated NAME WIDTH DEVICE ADAPTER_PATTERN FILTER...

@@ -1,7 +1,8 @@
 // What every kernel does first and last: find how many items it may touch, and report its outcome.
 //
 // The composer supplies `params`, `gate_is_open`, `source_len`, `partner_len`, `inherited`,
-// `inputs_are_usable`, `note_arenas` and `store_header_word`. The operation supplies `room_needed_up_front`.
+// `inputs_are_usable`, `note_arenas`, `note_skipped` and `store_header_word`.
+// The operation supplies `room_needed_up_front`.
 
 var<private> item_count: u32;
 // What the lane has found wrong so far, for `end_call`. Raising it on the spot would slow the user's loops.
@@ -56,6 +57,7 @@ fn begin_call() -> u32 {
 
 fn report_outcome(slot: u32, own_outcome: Header) {
     if !gate_is_open() {
+        note_skipped(slot);
         return;
     }
     note_arenas();
@@ -106,9 +108,12 @@ fn loops_were_cut() -> bool {
 // Every lane that may have run the user's code, or a loop, ends with this.
 fn end_call() {
     // A call that may not run has a cause to report already, though a lane may have looked at a row.
-    if item_count == 0u {
-        return;
+    if item_count > 0u {
+        raise_own_fault();
     }
+}
+
+fn raise_own_fault() {
     if culprit != SATURATED {
         own_fault = select(BAD_ROW, BAD_INDEX, own_fault == BAD_INDEX);
         for (var slot = 0u; slot < HEADER_SLOTS; slot++) { // unrolled

@@ -44,7 +44,8 @@ fn outcome_of_call() -> Header {
 
 @compute @workgroup_size(1)
 fn settle() {
-    if gate.closed_by != 0u && gate.closed_by != settlement.serial {
+    let is_skipped = head.outcomes[settlement.slot].status == SKIPPED;
+    if is_skipped || (gate.closed_by != 0u && gate.closed_by != settlement.serial) {
         return;
     }
     var outcome = outcome_of_call();

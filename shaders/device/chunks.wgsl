@@ -14,3 +14,12 @@ fn split_into_chunks(tiles: u32) -> Chunking {
 fn end_of_chunk(chunking: Chunking, chunk: u32) -> u32 {
     return min((chunk + 1u) * chunking.tiles_each, chunking.tiles);
 }
+
+fn total_of_chunks(first: u32, end: u32) -> Acc {
+    let share = (end - first + LANES - 1u) / LANES;
+    var total = identity();
+    for (var chunk = first + lane() * share; chunk < min(first + (lane() + 1u) * share, end); chunk++) {
+        total = combine(total, scratch.cells[chunk]);
+    }
+    return workgroup_total(total);
+}

@@ -10,15 +10,6 @@ fn sweep_chunk(chunking: Chunking, chunk: u32, carry: Acc, writes: bool) -> Acc 
     return sweep(chunk * chunking.tiles_each, end_of_chunk(chunking, chunk), carry, writes);
 }
 
-fn total_of_chunks(chunks: u32) -> Acc {
-    let share = (chunks + LANES - 1u) / LANES;
-    var total = identity();
-    for (var chunk = lane() * share; chunk < min((lane() + 1u) * share, chunks); chunk++) {
-        total = combine(total, scratch.cells[chunk]);
-    }
-    return workgroup_total(total);
-}
-
 @compute @workgroup_size(LANES)
 fn reduce_chunks(place: Place, grid: Grid) {
     let chunk = flat_group(grid.id, grid.extent);
@@ -43,7 +34,7 @@ fn scan_chunks(place: Place, grid: Grid) {
     }
     // Last chunk first: what the first dispatch read last may still be in the cache.
     let chunk = chunking.chunks - 1u - group;
-    let carry = total_of_chunks(chunk);
+    let carry = total_of_chunks(0u, chunk);
     let total = scratch.cells[chunk];
     if STORES {
         confirm(total, sweep_chunk(chunking, chunk, carry, true));

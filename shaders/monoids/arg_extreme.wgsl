@@ -17,3 +17,7 @@ fn combine(earlier: Acc, later: Acc) -> Acc {
     }
     return earlier;
 }
+
+fn result_of(total: Acc) -> Acc {
+    return total;
+}

@@ -42,10 +42,10 @@ fn load(tile: u32) -> Acc {
     return stretch;
 }
 
-fn prefixes_after(before: Acc, turn: u32) -> array<Acc, GRAIN> {
-    var results: array<Acc, GRAIN>;
+fn prefixes_after(before: Acc, turn: u32) -> array<Output, GRAIN> {
+    var results: array<Output, GRAIN>;
     for (var k = 0u; k < GRAIN; k++) { // unrolled
-        results[k] = combine(before, prefixes[turn][k]);
+        results[k] = result_of(combine(before, prefixes[turn][k]));
     }
     return results;
 }

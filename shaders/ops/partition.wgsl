@@ -1,7 +1,7 @@
 // Stable partition into two vectors.
 
-fn reject(index: u32, kept_before: u32, item: Item) {
-    if index < item_count && index - kept_before < params.capacities[1] {
+fn pass_by(index: u32, kept_before: u32, item: Item, is_kept: bool) {
+    if !is_kept && index < item_count && index - kept_before < params.capacities[1] {
         write_rejected(index - kept_before, item);
     }
 }

@@ -31,11 +31,11 @@ fn store(tile: u32, carry: u32, crews: Scanned) {
         }
         var kept_before = kept_before_round + counts.x;
         for (var k = 0u; k < GRAIN; k++) { // unrolled
-            if has_bit(kept_bits, r * GRAIN + k) {
+            let is_kept = has_bit(kept_bits, r * GRAIN + k);
+            pass_by(striped_run(tile, r) * GRAIN + k, kept_before, items[r][k], is_kept);
+            if is_kept {
                 write_output(kept_before, items[r][k]);
                 kept_before++;
-            } else {
-                reject(striped_run(tile, r) * GRAIN + k, kept_before, items[r][k]);
             }
         }
         kept_before_round += counts.y;

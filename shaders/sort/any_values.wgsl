@@ -1,18 +1,9 @@
-// Values of any type. Their indices pass through the stage, and they are fetched from there.
+// For values of any other type their indices travel, and they are fetched at the end.
 
-var<private> carried: array<u32, ROUNDS>;
-
-fn load_values(tile: u32) {
-    for (var r = 0u; r < ROUNDS; r++) { // unrolled
-        carried[r] = key_index(tile, r);
-    }
+fn word_for_value(index: u32) -> u32 {
+    return index;
 }
 
-fn store_values(present_slots: u32) {
-    let exchanged = exchange(carried);
-    for (var r = 0u; r < ROUNDS; r++) { // unrolled
-        if r * LANES + lane() < present_slots {
-            write_values(destinations[r], paired_at(exchanged[r]));
-        }
-    }
+fn value_from_word(word: u32) -> Paired {
+    return paired_at(word);
 }

@@ -1,5 +1,5 @@
-// A sort of keys alone.
+// A radix pass with keys alone.
 
-fn load_values(tile: u32) {}
+fn load_values(tile: Tile) {}
 
 fn store_values(present_slots: u32) {}

@@ -9,6 +9,21 @@ struct Scratch {
     cells: array<u32>,
 }
 
+// A workgroup's share of one row. A flat sort has one row.
+struct Chunk {
+    row_bounds: vec2<u32>,
+    // The chunks that the row is cut into.
+    row_first: u32,
+    row_end: u32,
+    tiles_each: u32,
+}
+
+// Its first key, and the end of its chunk.
+struct Tile {
+    start: u32,
+    end: u32,
+}
+
 var<workgroup> histogram: array<atomic<u32>, COUNTERS>;
 // Each band's count of each digit at first, and then the tile's words in sorted order.
 var<workgroup> stage: array<atomic<u32>, WINDOW_SLOTS>;
@@ -23,47 +38,60 @@ fn room_needed_up_front() -> u32 {
     return source_len();
 }
 
-fn cell(chunking: Chunking, digit: u32, chunk: u32) -> u32 {
-    return digit * (chunking.chunks + 1u) + chunk;
+fn cell(digit: u32, chunk: u32) -> u32 {
+    return digit * (chunk_count() + 1u) + chunk;
+}
+
+fn keys_of(chunk: Chunk, number: u32) -> vec2<u32> {
+    let ends = (number - chunk.row_first + vec2(0u, 1u)) * chunk.tiles_each * LANES * ROUNDS;
+    return chunk.row_bounds.x + min(ends, vec2(chunk.row_bounds.y - chunk.row_bounds.x));
 }
 
 // Each band takes one contiguous stretch of the tile.
-fn key_index(tile: u32, turn: u32) -> u32 {
-    return (tile * LANES + lane() / BAND_LANES * BAND_LANES) * ROUNDS + lane() % BAND_LANES + turn * BAND_LANES;
+fn key_index(tile: Tile, turn: u32) -> u32 {
+    return tile.start + lane() / BAND_LANES * BAND_LANES * ROUNDS + lane() % BAND_LANES + turn * BAND_LANES;
 }
 
-fn load_keys(tile: u32) -> array<Source, ROUNDS> {
+fn load_keys(tile: Tile) -> array<Source, ROUNDS> {
     var keys: array<Source, ROUNDS>;
     for (var r = 0u; r < ROUNDS; r++) { // unrolled
-        keys[r] = read_source(min(key_index(tile, r), item_count - 1u));
+        keys[r] = read_source(min(key_index(tile, r), tile.end - 1u));
     }
     return keys;
+}
+
+fn count_chunk(number: u32) {
+    let range = keys_of(chunk_at(number), number);
+    atomicStore(&histogram[lane()], 0u);
+    workgroupBarrier();
+    for (var start = range.x; start < range.y; start += LANES * ROUNDS) {
+        let tile = Tile(start, range.y);
+        let keys = load_keys(tile);
+        for (var r = 0u; r < ROUNDS; r++) { // unrolled
+            // Keys past the end go to one more counter, which nobody reads.
+            atomicAdd(&histogram[select(LANES, digit_of(keys[r]), key_index(tile, r) < tile.end)], 1u);
+        }
+    }
+    workgroupBarrier();
+    scratch.cells[cell(lane(), number)] = atomicLoad(&histogram[lane()]);
 }
 
 @compute @workgroup_size(LANES)
 fn count_digits(place: Place, grid: Grid) {
     take_place(place);
-    let chunk = flat_group(grid.id, grid.extent);
-    let chunking = split_into_chunks(tile_count(begin_call()));
-    if chunk == 0u && lane() == 0u {
+    let group = flat_group(grid.id, grid.extent);
+    let chunks = chunk_count();
+    if group == 0u && lane() == 0u {
         for (var slot = 0u; slot < HEADER_SLOTS; slot++) { // unrolled
             report(slot, source_len());
         }
     }
-    if chunk >= chunking.chunks {
-        return;
-    }
-    atomicStore(&histogram[lane()], 0u);
-    workgroupBarrier();
-    for (var tile = chunk * chunking.tiles_each; tile < end_of_chunk(chunking, chunk); tile++) {
-        let keys = load_keys(tile);
-        for (var r = 0u; r < ROUNDS; r++) { // unrolled
-            // Keys past the end go to one more counter, which nobody reads.
-            atomicAdd(&histogram[select(LANES, digit_of(keys[r]), key_index(tile, r) < item_count)], 1u);
+    for (var number = group; number < chunks; number += params.max_chunks) {
+        count_chunk(number);
+        if !HAS_MANY_ROWS {
+            break;
         }
     }
-    workgroupBarrier();
-    scratch.cells[cell(chunking, lane(), chunk)] = atomicLoad(&histogram[lane()]);
     end_call();
 }
 
@@ -72,10 +100,10 @@ fn count_digits(place: Place, grid: Grid) {
 fn scan_counts(place: Place, grid: Grid) {
     take_place(place);
     let digit = flat_group(grid.id, grid.extent);
-    let chunking = split_into_chunks(tile_count(begin_call()));
-    let share = (chunking.chunks + LANES - 1u) / LANES;
-    let first = cell(chunking, digit, min(lane() * share, chunking.chunks));
-    let end = cell(chunking, digit, min((lane() + 1u) * share, chunking.chunks));
+    let chunks = chunk_count();
+    let share = (chunks + LANES - 1u) / LANES;
+    let first = cell(digit, min(lane() * share, chunks));
+    let end = cell(digit, min((lane() + 1u) * share, chunks));
     var sum = 0u;
     for (var at = first; at < end; at++) {
         sum += scratch.cells[at];
@@ -88,7 +116,7 @@ fn scan_counts(place: Place, grid: Grid) {
         sum += count;
     }
     if lane() == 0u {
-        scratch.cells[cell(chunking, digit, chunking.chunks)] = sums.total;
+        scratch.cells[cell(digit, chunks)] = sums.total;
     }
 }
 
@@ -141,7 +169,7 @@ fn place_digit(next_in_output: u32) -> u32 {
 }
 
 // `next_in_output` is for this lane's digit. Returns how many keys of the tile have it.
-fn move_tile(tile: u32, next_in_output: u32) -> u32 {
+fn move_tile(tile: Tile, next_in_output: u32) -> u32 {
     let keys = load_keys(tile);
     workgroupBarrier();
     for (var band = 0u; band < BANDS; band++) { // unrolled
@@ -151,7 +179,7 @@ fn move_tile(tile: u32, next_in_output: u32) -> u32 {
 
     // Keys past the end take the last digit, and so the last slots.
     for (var r = 0u; r < ROUNDS; r++) { // unrolled
-        let digit = select(LANES - 1u, digit_of(keys[r]), key_index(tile, r) < item_count);
+        let digit = select(LANES - 1u, digit_of(keys[r]), key_index(tile, r) < tile.end);
         // In one register until the rank becomes a slot.
         slots[r] = rank_in_band(digit) * LANES + digit;
     }
@@ -164,7 +192,7 @@ fn move_tile(tile: u32, next_in_output: u32) -> u32 {
 
     let sorted = exchange_keys(keys);
     load_values(tile);
-    let present_slots = item_count - tile * LANES * ROUNDS;
+    let present_slots = tile.end - tile.start;
     for (var r = 0u; r < ROUNDS; r++) { // unrolled
         destinations[r] = shifts[digit_of(sorted[r])] + r * LANES + lane();
     }
@@ -185,22 +213,29 @@ fn move_tile(tile: u32, next_in_output: u32) -> u32 {
     return count;
 }
 
+fn move_chunk(number: u32) {
+    let chunk = chunk_at(number);
+    let range = keys_of(chunk, number);
+    let in_earlier_rows = select(0u, scratch.cells[cell(lane(), chunk.row_first)], HAS_MANY_ROWS);
+    let in_earlier_chunks = scratch.cells[cell(lane(), number)] - in_earlier_rows;
+    let digits = scan_lanes(scratch.cells[cell(lane(), chunk.row_end)] - in_earlier_rows);
+    var next_in_output = chunk.row_bounds.x + digits.before + in_earlier_chunks;
+    own_fault = select(ENTRIES_LOST, own_fault, digits.total == chunk.row_bounds.y - chunk.row_bounds.x);
+    for (var start = range.x; start < range.y; start += LANES * ROUNDS) {
+        next_in_output += move_tile(Tile(start, range.y), next_in_output);
+    }
+}
+
 @compute @workgroup_size(LANES)
 fn move_keys(place: Place, grid: Grid) {
     take_place(place);
-    let group = flat_group(grid.id, grid.extent);
-    let chunking = split_into_chunks(tile_count(begin_call()));
-    if group >= chunking.chunks {
-        return;
-    }
-    // Last chunk first: what the count read last may still be in the cache.
-    let chunk = chunking.chunks - 1u - group;
-    let in_earlier_chunks = scratch.cells[cell(chunking, lane(), chunk)];
-    let digits = scan_lanes(scratch.cells[cell(chunking, lane(), chunking.chunks)]);
-    var next_in_output = digits.before + in_earlier_chunks;
-    own_fault = select(ENTRIES_LOST, own_fault, digits.total == item_count);
-    for (var tile = chunk * chunking.tiles_each; tile < end_of_chunk(chunking, chunk); tile++) {
-        next_in_output += move_tile(tile, next_in_output);
+    let chunks = chunk_count();
+    for (var number = flat_group(grid.id, grid.extent); number < chunks; number += params.max_chunks) {
+        // Last chunk first: what the count read last may still be in the cache.
+        move_chunk(chunks - 1u - number);
+        if !HAS_MANY_ROWS {
+            break;
+        }
     }
     end_call();
 }

@@ -1,24 +1,9 @@
-// Values of one word, which pass through the stage as the keys do.
+// Values of one word travel with their keys.
 
-var<private> carried: array<u32, ROUNDS>;
-
-fn load_values(tile: u32) {
-    for (var r = 0u; r < ROUNDS; r++) { // unrolled
-        carried[r] = paired[min(key_index(tile, r), item_count - 1u)];
-    }
+fn word_for_value(index: u32) -> u32 {
+    return paired[index];
 }
 
-fn store_values(present_slots: u32) {
-    let exchanged = exchange(carried);
-    if present_slots >= LANES * ROUNDS {
-        for (var r = 0u; r < ROUNDS; r++) { // unrolled
-            write_values(destinations[r], exchanged[r]);
-        }
-        return;
-    }
-    for (var r = 0u; r < ROUNDS; r++) { // unrolled
-        if r * LANES + lane() < present_slots {
-            write_values(destinations[r], exchanged[r]);
-        }
-    }
+fn value_from_word(word: u32) -> Paired {
+    return word;
 }

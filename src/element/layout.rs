@@ -139,7 +139,7 @@ impl Type {
         }
     }
 
-    fn alignment(&self) -> usize {
+    pub(crate) fn alignment(&self) -> usize {
         match (self, self.components()) {
             (_, Some((scalar, count))) => scalar.bytes() * count.next_power_of_two(),
             _ => self.parts().map(Self::alignment).max().unwrap_or(1),

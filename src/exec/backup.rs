@@ -11,7 +11,7 @@ use super::storage::{Contents, Storage};
 use crate::element::layout::Type;
 use crate::error::Result;
 use crate::plan::Work;
-use crate::wgsl::{Access, Kernel, Origin, Port, shader_file};
+use crate::wgsl::{Access, Kernel, Named, Origin, Port, shader_file};
 
 pub(crate) struct Backup {
     pub save: Call,
@@ -26,6 +26,7 @@ fn copy(like: &Call, ty: &'static Type, from: &Arc<Storage>, to: &Arc<Storage>) 
     let mut kernel = Kernel::over(Origin::Vector, ty);
     kernel.outputs.push(Port { name: "output", ty, by_runs: true });
     kernel.parts.push(shader_file!("ops/map.wgsl"));
+    kernel.named.extend(like.loops().map(|_| Named::around()));
     Call {
         stage: like.stage,
         stage_number: like.stage_number,
@@ -33,7 +34,7 @@ fn copy(like: &Call, ty: &'static Type, from: &Arc<Storage>, to: &Arc<Storage>) 
         kernel: Arc::new(kernel),
         items: Items::Vector(from.clone()),
         outputs: vec![Output { storage: to.clone(), follows_items: None, effect: Effect::SetsLen }],
-        named: Vec::new(),
+        named: like.loops().cloned().collect(),
         uniforms: Vec::new(),
         team: Default::default(),
         scratch: Default::default(),

@@ -15,8 +15,8 @@ use crate::wgsl::{Access, Kernel, Origin, Survey, Variant};
 pub(crate) enum Items {
     Range(u32),
     Vector(Arc<Storage>),
-    /// The rows of a ragged vector, and how many more elements than rows they take.
-    Rows(Arc<Storage>, u32),
+    /// As many as the function makes of a vector's capacity, which may grow.
+    SizedBy(Arc<Storage>, Arc<dyn Fn(u32) -> u32 + Send + Sync>),
 }
 
 impl Items {
@@ -24,13 +24,13 @@ impl Items {
         match self {
             Self::Range(len) => *len,
             Self::Vector(storage) => storage.capacity(),
-            Self::Rows(storage, extra) => storage.capacity().saturating_sub(*extra),
+            Self::SizedBy(storage, count) => count(storage.capacity()),
         }
     }
 
     pub fn storage(&self) -> Option<&Arc<Storage>> {
         match self {
-            Self::Range(_) | Self::Rows(..) => None,
+            Self::Range(_) | Self::SizedBy(..) => None,
             Self::Vector(storage) => Some(storage),
         }
     }
@@ -84,7 +84,7 @@ impl Call {
     pub fn plan(&self, context: &Context, force: &Force) -> Result<(Plan, u64)> {
         context.late_errors.check()?;
         self.check_vectors(context)?;
-        self.follow_items(context)?;
+        self.follow_items(context, Storage::make_room)?;
         check_limit(
             "bytes of uniforms",
             self.uniforms.len() as u64,
@@ -105,7 +105,11 @@ impl Call {
             None if !self.kernel.scratch.is_empty() => self.scratch_job(context, &survey).plan(device, force)?,
             None => plan::plan(device, ranking, &job, force)?,
         };
-        let scratch_bytes = plan.scratch_bytes(&job);
+        let chunk_table = self.kernel.named.iter().position(|named| named.access == Access::Hidden);
+        let scratch_bytes = match chunk_table.filter(|_| self.work == Work::Sort) {
+            Some(table) => plan.count_bytes(self.named[table].capacity()),
+            None => plan.scratch_bytes(&job),
+        };
         Ok((plan, scratch_bytes))
     }
 
@@ -139,15 +143,27 @@ impl Call {
         }
     }
 
+    /// What is shared out among workgroups: the items, and for a walk through rows those too.
+    pub fn steps(&self) -> u32 {
+        let rows = if matches!(self.work, Work::RowReduce | Work::RowSort) { self.named[0].capacity() } else { 0 };
+        self.items.capacity().saturating_add(rows)
+    }
+
     fn job(&self, survey: &Survey) -> Job {
         let kernel = &self.kernel;
-        let held = [kernel.source, kernel.item()].into_iter().chain((self.work == Work::Scan).then_some(kernel.acc));
+        let held = [kernel.source.bytes(), kernel.item().bytes()].into_iter().chain(match self.work {
+            Work::Scan => Some(kernel.scanned_bytes()),
+            Work::RowReduce => Some(kernel.acc.bytes()),
+            _ => None,
+        });
+        // A sort of rows stages a word for each value beside its key.
+        let staged = if self.work == Work::RowSort { kernel.outputs.len() as u32 } else { 1 };
         Job {
             work: self.work,
-            items: self.items.capacity(),
-            item_bytes: held.map(|ty| ty.bytes() as u32).max().unwrap_or(0),
-            output_bytes: kernel.output().map_or(0, |ty| ty.stride() as u32),
-            acc_bytes: kernel.acc.stride() as u32,
+            items: self.steps(),
+            item_bytes: held.max().unwrap_or(0) as u32,
+            output_bytes: kernel.output().map_or(0, |ty| staged * ty.stride() as u32),
+            acc_bytes: kernel.scanned_bytes() as u32,
             acc_words: survey.acc_words,
             code_size: survey.code_size,
             in_place: kernel.origin == Origin::InPlace,
@@ -158,7 +174,7 @@ impl Call {
     fn roles(&self) -> impl Iterator<Item = (&Storage, &str, bool)> {
         let source = self.items.storage().filter(|_| self.kernel.origin == Origin::Vector);
         let outputs = self.outputs.iter().zip(&self.kernel.outputs);
-        let named = self.named.iter().zip(&self.kernel.named).filter(|(_, named)| named.access != Access::Length);
+        let named = self.named.iter().zip(&self.kernel.named).filter(|(_, named)| named.access.binds_elements());
         (source.into_iter().map(|storage| (&**storage, "items", false)))
             .chain(outputs.map(|(output, port)| (&*output.storage, port.name, true)))
             .chain(named.map(|(storage, named)| (&**storage, &*named.name, named.access.writes())))
@@ -178,14 +194,20 @@ impl Call {
     }
 
     /// Lets the outputs that are sized by the items keep up with items that have grown.
-    fn follow_items(&self, context: &Context) -> Result<()> {
+    pub fn follow_items(&self, context: &Context, grow: fn(&Storage, &Context, u64) -> Result<()>) -> Result<()> {
         for Output { storage, follows_items, .. } in &self.outputs {
             if let Some(extra) = follows_items {
                 let capacity = (self.items.capacity() + extra).min(context.max_elements(storage.element_bytes));
-                storage.make_room(context, capacity.into())?;
+                grow(storage, context, capacity.into())?;
             }
         }
         Ok(())
+    }
+
+    /// The states of the loops around it, outermost first.
+    pub fn loops(&self) -> impl Iterator<Item = &Arc<Storage>> {
+        let named = self.named.iter().zip(&self.kernel.named);
+        named.filter(|(_, named)| named.access == Access::Loop).map(|(storage, _)| storage)
     }
 
     /// The arenas that it allocates from.

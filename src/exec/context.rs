@@ -57,9 +57,9 @@ impl Context {
         }
     }
 
-    /// The most elements of this size that a vector can hold.
+    /// The most elements of this size that a vector can hold. One of empty elements is only a count.
     pub fn max_elements(&self, element_bytes: u32) -> u32 {
-        (self.capabilities.binding_bytes / u64::from(element_bytes)).min(MAX_LEN.into()) as u32
+        self.capabilities.binding_bytes.checked_div(element_bytes.into()).unwrap_or(1 << 31).min(MAX_LEN.into()) as u32
     }
 
     /// Runs `calls` to wgpu, and returns what it refuses instead of letting the device's handler panic.

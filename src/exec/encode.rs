@@ -1,8 +1,9 @@
 //! Records calls into a command encoder.
 
-use super::call::{Call, Effect, Items};
+use super::call::{Call, Effect};
 use super::compile::Program;
 use super::context::Context;
+use super::loop_grids::{Grid, LoopGrids};
 use super::status::next_serial;
 use super::storage::Block;
 use super::workspace::Workspace;
@@ -19,6 +20,7 @@ pub(crate) struct Encoder<'a> {
     workspace: Option<Workspace>,
     /// Whether a call that fails closes the gate.
     watched: bool,
+    loop_grids: LoopGrids,
 }
 
 fn workspace<'w>(kept: &'w mut Option<Workspace>, context: &Context) -> Result<&'w mut Workspace> {
@@ -41,7 +43,7 @@ fn bind_group<'b>(
 }
 
 /// At least `workgroups`, as rows of equal width.
-fn grid(context: &Context, workgroups: u32) -> Result<(u32, u32)> {
+fn grid(context: &Context, workgroups: u32) -> Result<Grid> {
     let most = context.limits.max_compute_workgroups_per_dimension;
     check_limit("workgroups", workgroups.into(), u64::from(most).pow(2), "Split the input")?;
     let rows = workgroups.div_ceil(most);
@@ -53,7 +55,7 @@ fn params(call: &Call, plan: &Plan, outputs: &[Block], named: &[Block], epoch: u
     let mut written = outputs.iter().chain(appended.map(|(block, _)| block));
     let mut params = Params {
         capacities: [(); 2].map(|()| written.next().map_or(0, |block| block.capacity)),
-        range_len: if let Items::Range(len) = call.items { len } else { 0 },
+        range_len: call.items.capacity(),
         stage: call.stage_number,
         serial: next_serial(),
         epoch,
@@ -74,7 +76,7 @@ fn params(call: &Call, plan: &Plan, outputs: &[Block], named: &[Block], epoch: u
 
 impl<'a> Encoder<'a> {
     pub fn new(context: &'a Context, commands: &'a mut wgpu::CommandEncoder, watched: bool) -> Self {
-        Self { context, commands, pass: None, workspace: None, watched }
+        Self { context, commands, pass: None, workspace: None, watched, loop_grids: LoopGrids::default() }
     }
 
     /// Records the call, or nothing if it fails. Returns its plan and its serial.
@@ -89,7 +91,7 @@ impl<'a> Encoder<'a> {
 
         let (scratch, epoch) = self.scratch(&plan, scratch_bytes)?;
         let workspace = workspace(&mut self.workspace, context)?;
-        let items = call.items.capacity();
+        let items = call.steps();
         let grids =
             (0..program.pipelines.len()).map(|position| grid(context, plan.dispatch(position, call.work, items)));
         let grids = grids.collect::<Result<Vec<_>>>()?;
@@ -114,10 +116,13 @@ impl<'a> Encoder<'a> {
             if variant.binds_header { Vec::new() } else { self.settlements(call, &scratch, params.serial)? };
 
         for (pipeline, grid) in program.pipelines.iter().zip(grids) {
-            self.dispatch(pipeline, &group, grid);
+            match self.loop_grids.place(context, call, grid) {
+                Some((buffer, offset)) => self.pass(pipeline, &group).dispatch_workgroups_indirect(&buffer, offset),
+                None => self.pass(pipeline, &group).dispatch_workgroups(grid.0, grid.1, 1),
+            }
         }
         for (pipeline, group) in &settlements {
-            self.dispatch(pipeline, group, (1, 1));
+            self.pass(pipeline, group).dispatch_workgroups(1, 1, 1);
         }
         Ok((plan, params.serial))
     }
@@ -166,12 +171,13 @@ impl<'a> Encoder<'a> {
             .collect()
     }
 
-    fn dispatch(&mut self, pipeline: &wgpu::ComputePipeline, group: &wgpu::BindGroup, (width, rows): (u32, u32)) {
+    /// The pass, ready for a dispatch.
+    fn pass(&mut self, pipeline: &wgpu::ComputePipeline, group: &wgpu::BindGroup) -> &mut wgpu::ComputePass<'static> {
         let descriptor = wgpu::ComputePassDescriptor { label: Some("wgpu-ragged"), timestamp_writes: None };
         let pass = self.pass.get_or_insert_with(|| self.commands.begin_compute_pass(&descriptor).forget_lifetime());
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, group, &[]);
-        pass.dispatch_workgroups(width, rows, 1);
+        pass
     }
 
     /// Copies the gate to `destination`, and opens it for the workspace's next user.

@@ -12,7 +12,8 @@ use super::status::HOST_SERIAL;
 use crate::error::{Error, Result};
 use crate::wgsl::records::Header;
 
-const USAGE: BufferUsages = BufferUsages::STORAGE.union(BufferUsages::COPY_SRC).union(BufferUsages::COPY_DST);
+const USAGE: BufferUsages =
+    BufferUsages::STORAGE.union(BufferUsages::COPY_SRC).union(BufferUsages::COPY_DST).union(BufferUsages::INDIRECT);
 
 /// What a new buffer must hold.
 #[derive(Clone, Copy, PartialEq)]
@@ -35,7 +36,7 @@ impl Block {
     fn allocate(context: &Context, element_bytes: u32, capacity: u64, contents: Contents) -> Result<Self> {
         let capacity = check_fits(context, element_bytes, capacity)?;
         // A binding holds at least one element, and kernels read whole `vec4`s.
-        let bound_bytes = (u64::from(capacity.max(1)) * u64::from(element_bytes)).next_multiple_of(16);
+        let bound_bytes = (u64::from(capacity.max(1)) * u64::from(element_bytes)).max(1).next_multiple_of(16);
         context.workspaces.reclaim();
         let buffer = match context.spares.take(bound_bytes).filter(|_| contents == Contents::Any) {
             Some(spare) => spare,
@@ -121,17 +122,19 @@ impl Storage {
         Ok(())
     }
 
-    /// Makes room for `capacity` elements in an arena, and keeps those that it has. Call it between submissions.
+    /// Makes room for `capacity` elements, and keeps those that it has. Call it between submissions.
     pub fn grow(&self, context: &Context, capacity: u64) -> Result<()> {
         let old = self.block();
         self.make_room(context, capacity)?;
-        let (new, mut commands) = (self.block(), context.command_encoder("wgpu-ragged growth"));
-        if new.buffer != old.buffer {
-            commands.copy_buffer_to_buffer(&old.buffer, 0, &new.buffer, 0, old.bound_bytes);
+        let new = self.block();
+        if new.capacity == old.capacity {
+            return Ok(());
         }
+        let mut commands = context.command_encoder("wgpu-ragged growth");
+        commands.copy_buffer_to_buffer(&old.buffer, 0, &new.buffer, 0, old.bound_bytes);
         let available = std::mem::offset_of!(Header, available) as u64;
         context.queue.write_buffer(&self.header, available, bytemuck::bytes_of(&new.capacity));
-        context.catch("growing an arena", || context.queue.submit([commands.finish()])).map(|_| ())
+        context.catch("growing a vector", || context.queue.submit([commands.finish()])).map(|_| ())
     }
 
     pub fn set_len(&self, context: &Context, len: u32) {

@@ -8,7 +8,7 @@ use crate::element::Element;
 use crate::error::Result;
 use crate::plan::Work;
 use crate::recorder::Recorder;
-use crate::wgsl::{Access, Snippet, shader_file};
+use crate::wgsl::{Access, Part, Snippet, shader_file};
 
 impl<T: Element, By> Each<'_, '_, T, By> {
     /// Lets the snippets of `map` and `for_each` allocate: `name_alloc(n)` gives the index of `n` fresh elements,
@@ -37,7 +37,7 @@ impl<T: Element> Each<'_, '_, T> {
     /// ```
     pub fn append<U: Element>(self, arena: &Arena<U>, body: Snippet) -> Result<()> {
         let each = self.bind("appended".into(), arena, Access::Append);
-        each.emission("append", Work::Append, body, shader_file!("ops/emit_values.wgsl"))?.record()
+        each.emission("append", Work::Append, Part::body(body), shader_file!("ops/emit_values.wgsl"))?.record()
     }
 }
 

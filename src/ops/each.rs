@@ -19,7 +19,7 @@ use crate::wgsl::{Kernel, Origin, Part, Snippet, shader_file};
 /// In a snippet, `x` is the item and `i` is its index.
 #[must_use = "nothing is recorded until an operation is called"]
 pub struct Each<'r, 'a, T, By = ByThread> {
-    recorder: &'r mut Recorder<'a>,
+    pub(super) recorder: &'r mut Recorder<'a>,
     pub(super) draft: Draft,
     item: PhantomData<fn() -> (T, By)>,
 }
@@ -29,6 +29,9 @@ pub enum ByThread {}
 
 /// Marks an [`Each`] whose items have one team each.
 pub enum ByTeam {}
+
+/// Marks an [`Each`] whose items lie in rows. Its snippets also see `row`, and `rank`, the item's place in that row.
+pub enum InRows {}
 
 impl<'a> Recorder<'a> {
     /// Starts an operation over a vector's elements.
@@ -41,13 +44,14 @@ impl<'a> Recorder<'a> {
     #[track_caller]
     pub fn range<'r>(&'r mut self, len: usize) -> Each<'r, 'a, u32> {
         let fits = check_limit("items", len as u64, MAX_LEN.into(), "Split the range");
-        let mut each = Each::new(self, Items::Range(if fits.is_ok() { len as u32 } else { 0 }), Origin::Range);
+        let mut each: Each<u32> =
+            Each::new(self, Items::Range(if fits.is_ok() { len as u32 } else { 0 }), Origin::Range);
         each.note(fits);
         each
     }
 }
 
-impl<'r, 'a, T: Element> Each<'r, 'a, T> {
+impl<'r, 'a, T: Element, By> Each<'r, 'a, T, By> {
     #[track_caller]
     pub(super) fn new(recorder: &'r mut Recorder<'a>, items: Items, origin: Origin) -> Self {
         let kernel = Kernel::over(origin, T::TYPE);
@@ -66,16 +70,15 @@ impl<'r, 'a, T: Element> Each<'r, 'a, T> {
         Self { recorder, draft, item: PhantomData }
     }
 
-    /// Sets the room that a new output of `filter`, `partition`, `emit` or `zeroed_rows` starts with.
+    /// Sets the room that a new output of `filter`, `partition`, `emit` or `zeroed_rows` starts with, or the most items
+    /// that `expand` is ready for.
     ///
     /// Without it there is room for one value for each item.
     pub fn capacity(mut self, capacity: usize) -> Self {
         self.draft.capacity = Some(capacity);
         self
     }
-}
 
-impl<'r, 'a, T: Element, By> Each<'r, 'a, T, By> {
     /// Gives snippets a value under `name`. A new value compiles nothing.
     pub fn uniform<U: Element>(mut self, name: impl Into<Cow<'static, str>>, value: U) -> Self {
         self.check::<U>();

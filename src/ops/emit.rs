@@ -47,26 +47,20 @@ impl<'r, 'a, T: Element> Each<'r, 'a, T> {
         self.record_with_offsets(body, Some(values), Some(offsets)).map(drop)
     }
 
-    pub(super) fn emission(
-        self,
-        name: &'static str,
-        work: Work,
-        body: Snippet,
-        hooks: Part,
-    ) -> Result<Operation<'r, 'a>> {
+    pub(super) fn emission(self, name: &'static str, work: Work, body: Part, hooks: Part) -> Result<Operation<'r, 'a>> {
         let parts = [
             shader_file!("common/counting.wgsl"),
             shader_file!("monoids/saturating_sum.wgsl"),
             shader_file!("ops/emit.wgsl"),
             hooks,
             Part::library("fn $emit(value: Output) { accept(value); }"),
-            Part::Function { signature: "fn body($x: Item, $i: u32)", body },
+            body,
         ];
         self.with(parts).tallying("emit").operation::<u32>(name, work)
     }
 
     fn record_values<U: Element>(self, body: Snippet, output: Option<&GpuVec<U>>) -> Result<GpuVec<U>> {
-        self.emission("emit", Work::Emit, body, shader_file!("ops/emit_values.wgsl"))?
+        self.emission("emit", Work::Emit, Part::body(body), shader_file!("ops/emit_values.wgsl"))?
             .record_into(Room::Unknown, output)
     }
 
@@ -76,7 +70,8 @@ impl<'r, 'a, T: Element> Each<'r, 'a, T> {
         values: Option<&GpuVec<U>>,
         offsets: Option<&GpuVec<u32>>,
     ) -> Result<(GpuVec<U>, GpuVec<u32>)> {
-        let mut operation = self.emission("emit", Work::Emit, body, shader_file!("ops/emit_offsets.wgsl"))?;
+        let mut operation =
+            self.emission("emit", Work::Emit, Part::body(body), shader_file!("ops/emit_offsets.wgsl"))?;
         let values = operation.output("output", Room::Unknown, values)?;
         let offsets = operation.output("offsets", Room::Exact(1), offsets)?;
         operation.record().map(|()| (values, offsets))

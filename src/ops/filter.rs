@@ -56,7 +56,7 @@ impl<'r, 'a, T: Element> Each<'r, 'a, T> {
         self.testing(predicate).record_partition(Some(kept), Some(rejected)).map(drop)
     }
 
-    fn testing(self, predicate: Snippet) -> Self {
+    pub(super) fn testing(self, predicate: Snippet) -> Self {
         self.with([Part::Function { signature: "fn keeps($x: Item, $i: u32) -> bool", body: predicate }])
     }
 
@@ -64,7 +64,7 @@ impl<'r, 'a, T: Element> Each<'r, 'a, T> {
         self.bind("paired".into(), flags, Access::Paired).with([shader_file!("ops/flags.wgsl")])
     }
 
-    fn selection(self, name: &'static str, hooks: Part) -> Result<Operation<'r, 'a>> {
+    pub(super) fn selection(self, name: &'static str, hooks: Part) -> Result<Operation<'r, 'a>> {
         self.with([shader_file!("common/counting.wgsl"), shader_file!("monoids/sum.wgsl")])
             .with([shader_file!("ops/select.wgsl"), hooks])
             .operation::<u32>(name, Work::Select)

@@ -41,11 +41,14 @@ impl<T: Element> Each<'_, '_, T> {
         if !self.draft.kernel.scratch.is_empty() {
             return self.performing("for_each", body, false)?.record();
         }
-        let body = Part::Function { signature: "fn body($x: Item, $i: u32)", body };
-        self.with([shader_file!("ops/for_each.wgsl"), body]).operation::<u32>("for_each", Work::ForEach)?.record()
+        self.visiting("for_each", Part::body(body))
     }
 
-    fn record_map<U: Element>(self, map: Snippet, output: Option<&GpuVec<U>>) -> Result<GpuVec<U>> {
+    pub(super) fn visiting(self, name: &'static str, body: Part) -> Result<()> {
+        self.with([shader_file!("ops/for_each.wgsl"), body]).operation::<u32>(name, Work::ForEach)?.record()
+    }
+
+    pub(super) fn record_map<U: Element>(self, map: Snippet, output: Option<&GpuVec<U>>) -> Result<GpuVec<U>> {
         if !self.draft.kernel.scratch.is_empty() {
             return self.performing("map", map, true)?.record_into(Room::Exact(0), output);
         }

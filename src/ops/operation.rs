@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use crate::element::Element;
 use crate::error::{Error, Result, Stage};
-use crate::exec::{Call, Context, Effect, Items, Output, ScratchRequest, Storage, register_stage};
+use crate::exec::{Call, Contents, Context, Effect, Items, Output, ScratchRequest, Storage, register_stage};
 use crate::plan::{Extent, TeamJob, Work};
 use crate::recorder::Recorder;
 use crate::vec::GpuVec;
-use crate::wgsl::{Access, Kernel, Origin, Port};
+use crate::wgsl::{Access, Kernel, Named, Origin, Port};
 
 /// What the builder has gathered.
 pub(super) struct Draft {
@@ -67,6 +67,8 @@ pub(super) enum Room {
     Exact(u32),
     /// One for each item, written to any place.
     Moved,
+    /// One for each row that the items lie in.
+    Rows,
     AtMostItems,
     Unknown,
 }
@@ -88,6 +90,10 @@ impl<'r, 'a> Operation<'r, 'a> {
         let stage = Stage { operation: name, location: draft.location };
         draft.refusal(work).map_or(Ok(()), |what| Err(Error::Unsupported { stage, what }))?;
         draft.push_shapes();
+        for around in &recorder.loops {
+            draft.kernel.named.push(Named::around());
+            draft.named.push(around.state.clone());
+        }
         Ok(Self { recorder, draft, work, stage, stage_number: register_stage(stage) })
     }
 
@@ -97,13 +103,14 @@ impl<'r, 'a> Operation<'r, 'a> {
 
     fn first_capacity(&self, room: Room, element_bytes: usize) -> usize {
         let items = self.draft.items.capacity();
-        let most = self.context().max_elements(element_bytes.max(1) as u32);
+        let most = self.context().max_elements(element_bytes as u32);
         let guess = match (room, self.draft.capacity) {
             (Room::One, _) => 1,
             // A range is known to be too long now, and a vector only when its length is.
             (Room::Exact(extra), _) if self.draft.kernel.origin == Origin::Range => return (items + extra) as usize,
             (Room::Exact(extra), _) => items + extra,
             (Room::Moved, _) => items,
+            (Room::Rows, _) => self.draft.named[0].capacity().saturating_sub(1),
             (_, Some(capacity)) => return capacity,
             (Room::AtMostItems, None) => items,
             (Room::Unknown, None) => {
@@ -142,6 +149,13 @@ impl<'r, 'a> Operation<'r, 'a> {
         let effect = if self.draft.kernel.origin == Origin::InPlace { Effect::KeepsLen } else { Effect::SetsLen };
         self.draft.outputs.push(Output { effect, storage: vector.storage.clone(), follows_items });
         Ok(vector)
+    }
+
+    /// Adds an output that is only a length, and so takes no memory.
+    pub fn count_output(&mut self) -> Result<Arc<Storage>> {
+        let capacity = self.first_capacity(Room::Unknown, 0) as u64;
+        let storage = Arc::new(Storage::allocate(self.context(), 0, capacity, Contents::Any)?);
+        self.output::<u32>("counted", Room::Unknown, Some(&GpuVec::from_storage(storage.clone()))).map(|_| storage)
     }
 
     /// Adds an output that the kernel does not write, and whose length it can only lower.

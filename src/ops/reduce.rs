@@ -62,7 +62,7 @@ where
     }
 
     fn seeking(self, end: Extreme) -> Self {
-        self.with(end.order(T::TYPE.components())).with([shader_file!("monoids/arg_extreme.wgsl")])
+        self.with(end.position(T::TYPE.components()))
     }
 }
 

@@ -1,15 +1,18 @@
 //! Making a `Ragged` on the GPU, and going over its rows.
 
-use super::each::Each;
-use super::operation::Room;
+use std::sync::Arc;
+
+use super::each::{Each, InRows};
+use super::operation::{Operation, Room};
 use crate::element::Element;
 use crate::error::Result;
 use crate::exec::Items;
-use crate::include_wgsl;
 use crate::plan::Work;
 use crate::ragged::{Ragged, Rows};
 use crate::recorder::Recorder;
-use crate::wgsl::{Access, Origin, Snippet, shader_file};
+use crate::vec::GpuVec;
+use crate::wgsl;
+use crate::wgsl::{Access, Origin, Part, Snippet, shader_file};
 
 impl<'a> Recorder<'a> {
     /// Starts an operation over the rows, in which `x` is a row's length and `i` its index.
@@ -18,10 +21,10 @@ impl<'a> Recorder<'a> {
     #[track_caller]
     pub fn rows<'r, T: Element>(&'r mut self, ragged: &Ragged<T>) -> Each<'r, 'a, u32> {
         let items = match ragged.rows() {
-            Rows::Offsets(offsets) => Items::Rows(offsets.storage.clone(), 1),
-            Rows::Ranges(ranges) => Items::Rows(ranges.storage.clone(), 0),
+            Rows::Offsets(offsets) => Items::SizedBy(offsets.storage.clone(), Arc::new(|len| len.saturating_sub(1))),
+            Rows::Ranges(ranges) => Items::SizedBy(ranges.storage.clone(), Arc::new(|len| len)),
         };
-        let mut each = Each::new(self, items, Origin::Rows);
+        let mut each: Each<u32> = Each::new(self, items, Origin::Rows);
         each.draft.bind_rows(ragged.rows());
         each.bind("values".into(), ragged.values(), Access::Length)
     }
@@ -37,11 +40,40 @@ impl<'a> Recorder<'a> {
     /// The same rows as offsets from zero, into a packed copy of the values.
     #[track_caller]
     pub fn to_offsets<T: Element>(&mut self, ragged: &Ragged<T>) -> Result<Ragged<T>> {
-        let packed = self.rows(ragged).capacity(ragged.values().capacity()).unfilled_rows::<T>("to_offsets")?.1;
-        let Rows::Offsets(offsets) = packed.rows() else { unreachable!("lengths give offsets") };
-        let each = self.each(packed.values()).input("offsets", offsets).input("loose", ragged);
-        each.map_into(packed.values(), include_wgsl!("../../shaders/snippets/packed_value.wgsl"))?;
-        Ok(packed)
+        let items = self.rows(ragged).capacity(ragged.values().capacity()).expand()?;
+        items.input("loose", ragged).map(Snippet::new("to_offsets", "loose[row][rank]"))
+    }
+
+    /// A packed copy of the rows with these indices, which may come in any order and repeat. One that is past the
+    /// last row is an error.
+    ///
+    /// ```
+    /// # use wgpu_ragged::Gpu;
+    /// # let gpu = pollster::block_on(Gpu::new())?;
+    /// let (lists, wanted) = (gpu.upload_rows(&[vec![1u32, 2], vec![], vec![3]])?, gpu.upload(&[2u32, 0, 2])?);
+    /// let taken = gpu.run(|rec| rec.take_rows(&lists, &wanted))?;
+    /// assert_eq!(gpu.read_rows(&taken)?, [vec![3], vec![1, 2], vec![3]]);
+    /// # Ok::<(), wgpu_ragged::Error>(())
+    /// ```
+    #[track_caller]
+    pub fn take_rows<T: Element>(&mut self, ragged: &Ragged<T>, indices: &GpuVec<u32>) -> Result<Ragged<T>> {
+        let each = self.each(indices).input("rows", ragged).with([shader_file!("ops/indices.wgsl")]);
+        let ranges = each.map(wgsl!("is_inside(x, rows_rows(), i); vec2(rows_start(x), rows_len(x))"))?;
+        self.to_offsets(&Ragged::from_ranges(&ranges, ragged.values()))
+    }
+
+    /// A packed copy of the rows for which `predicate` is true. In it, `x` is a row's length and `i` its index.
+    ///
+    /// For a test that needs more, give [`take_rows`](Self::take_rows) the result of a `filter` of indices.
+    #[track_caller]
+    pub fn filter_rows<T: Element>(&mut self, ragged: &Ragged<T>, predicate: Snippet) -> Result<Ragged<T>> {
+        let flagged = self
+            .rows(ragged)
+            .with([Part::Function { signature: "fn is_wanted($x: u32, $i: u32) -> bool", body: predicate }]);
+        let body = Part::library("fn body(len: u32, row: u32) { if is_wanted(len, row) { accept(row); } }");
+        let hooks = shader_file!("ops/emit_values.wgsl");
+        let indices = flagged.emission("filter_rows", Work::Emit, body, hooks)?.record_into(Room::AtMostItems, None)?;
+        self.take_rows(ragged, &indices)
     }
 }
 
@@ -61,14 +93,36 @@ impl<'r, 'a> Each<'r, 'a, u32> {
     /// ```
     #[track_caller]
     pub fn zeroed_rows<U: Element>(self) -> Result<Ragged<U>> {
-        let (recorder, ragged) = self.unfilled_rows::<U>("zeroed_rows")?;
-        recorder
-            .each(ragged.values())
-            .map_into(ragged.values(), Snippet::new("zeroed_rows", format!("{}()", U::TYPE)))?;
-        Ok(ragged)
+        let (mut operation, offsets) = self.offsets_from_lengths("zeroed_rows")?;
+        let values = operation.output::<U>("values", Room::Unknown, None)?;
+        let zero = Snippet::new("zeroed_rows", format!("{}()", U::TYPE));
+        operation.record_and_go_on()?.each(&values).map_into(&values, zero)?;
+        Ok(Ragged::from_offsets(&offsets, &values))
     }
 
-    fn unfilled_rows<U: Element>(self, name: &'static str) -> Result<(&'r mut Recorder<'a>, Ragged<U>)> {
+    /// Starts a new operation, with a row for each item of this one, of as many items as that says.
+    ///
+    /// They take no memory, and `x` and `i` count them. What was named so far is not passed on.
+    ///
+    /// ```
+    /// # use wgpu_ragged::{Gpu, wgsl};
+    /// # let gpu = pollster::block_on(Gpu::new())?;
+    /// let counts = gpu.upload(&[2u32, 0, 1])?;
+    /// let places = gpu.run(|rec| rec.each(&counts).expand()?.map::<u32>(wgsl!("10u * row + rank")))?;
+    /// assert_eq!(gpu.read_rows(&places)?, [vec![0, 1], vec![], vec![20]]);
+    /// # Ok::<(), wgpu_ragged::Error>(())
+    /// ```
+    pub fn expand(self) -> Result<Each<'r, 'a, u32, InRows>> {
+        let location = self.draft.location;
+        let (mut operation, offsets) = self.offsets_from_lengths("expand")?;
+        let count = operation.count_output()?;
+        let mut each = Each::new(operation.record_and_go_on()?, Items::Vector(count), Origin::Count).within(&offsets);
+        each.draft.location = location;
+        Ok(each)
+    }
+
+    /// An operation whose second output is to get the total as its length.
+    fn offsets_from_lengths(self, name: &'static str) -> Result<(Operation<'r, 'a>, GpuVec<u32>)> {
         let parts = [
             shader_file!("monoids/saturating_sum.wgsl"),
             shader_file!("monoids/plain_operand.wgsl"),
@@ -77,8 +131,7 @@ impl<'r, 'a> Each<'r, 'a, u32> {
         ];
         let mut operation = self.with(parts).operation::<u32>(name, Work::Scan)?;
         let offsets = operation.output("output", Room::Exact(1), None)?;
-        let values = operation.output("values", Room::Unknown, None)?;
-        Ok((operation.record_and_go_on()?, Ragged::from_offsets(&offsets, &values)))
+        Ok((operation, offsets))
     }
 }
 

@@ -10,8 +10,8 @@ use crate::recorder::Recorder;
 use crate::vec::GpuVec;
 use crate::wgsl::{Part, shader_file};
 
-const INCLUSIVE: Part = Part::library("const EXCLUSIVE = false;");
-const EXCLUSIVE: Part = Part::library("const EXCLUSIVE = true;");
+pub(super) const INCLUSIVE: Part = Part::library("const EXCLUSIVE = false;");
+pub(super) const EXCLUSIVE: Part = Part::library("const EXCLUSIVE = true;");
 
 impl<T: Element> Each<'_, '_, T> {
     /// For each item, the combination of all items up to and including it.

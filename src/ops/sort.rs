@@ -4,13 +4,14 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
+use super::each::Each;
 use super::operation::Room;
 use crate::element;
 use crate::element::Element;
-use crate::error::{Result, check_limit};
+use crate::error::Result;
 use crate::key::{Encoding, Key, Order};
 use crate::plan::{Work, digit_bits};
-use crate::recorder::Recorder;
+use crate::recorder::{Recorder, Spare};
 use crate::vec::GpuVec;
 use crate::wgsl::{Access, Part, Snippet, shader_file};
 
@@ -28,7 +29,7 @@ element!(Digit { word, shift, mask, flips, flips_if_negative });
 
 /// The digits of `bits`, least significant first. None spans two words, and there is at least one.
 fn digits<K: Key>(order: &Order, bits: Range<u32>, digit_bits: u32) -> Vec<Digit> {
-    let (mut digits, mut start) = (Vec::new(), bits.start.min(bits.end));
+    let (mut digits, mut start) = (Vec::new(), bits.start);
     while start < bits.end || digits.is_empty() {
         let end = bits.end.min(start + digit_bits).min((start + 1).next_multiple_of(32));
         let [flips, flips_if_negative] = order.flips::<K>().map(|flips| flips.checked_shr(start).unwrap_or(0) as u32);
@@ -40,7 +41,7 @@ fn digits<K: Key>(order: &Order, bits: Range<u32>, digit_bits: u32) -> Vec<Digit
 }
 
 /// Keys, and the values that go with them.
-type Columns<K, V> = (GpuVec<K>, Option<GpuVec<V>>);
+pub(super) type Columns<K, V> = (GpuVec<K>, Option<GpuVec<V>>);
 
 impl Recorder<'_> {
     /// The keys in order. See [`Key`] for the order of floats.
@@ -54,13 +55,13 @@ impl Recorder<'_> {
     /// ```
     #[track_caller]
     pub fn sort<K: Key>(&mut self, keys: &GpuVec<K>, order: Order) -> Result<GpuVec<K>> {
-        Ok(self.radix_sort::<K, u32>((keys.clone(), None), None, &order)?.0)
+        Ok(self.radix_sort::<K, u32>((keys.clone(), None), None, None, &order)?.0)
     }
 
     /// [`sort`](Self::sort) into `output`, which may be the keys' own vector.
     #[track_caller]
     pub fn sort_into<K: Key>(&mut self, output: &GpuVec<K>, keys: &GpuVec<K>, order: Order) -> Result<()> {
-        self.radix_sort::<K, u32>((keys.clone(), None), Some((output.clone(), None)), &order).map(drop)
+        self.radix_sort::<K, u32>((keys.clone(), None), Some((output.clone(), None)), None, &order).map(drop)
     }
 
     /// The keys in order, and a value for each moved with it. Equal keys keep their order.
@@ -71,7 +72,7 @@ impl Recorder<'_> {
         values: &GpuVec<V>,
         order: Order,
     ) -> Result<(GpuVec<K>, GpuVec<V>)> {
-        let (keys, values) = self.radix_sort((keys.clone(), Some(values.clone())), None, &order)?;
+        let (keys, values) = self.radix_sort((keys.clone(), Some(values.clone())), None, None, &order)?;
         Ok((keys, values.expect("values came in")))
     }
 
@@ -85,79 +86,94 @@ impl Recorder<'_> {
         order: Order,
     ) -> Result<()> {
         let outputs = (outputs.0.clone(), Some(outputs.1.clone()));
-        self.radix_sort((keys.clone(), Some(values.clone())), Some(outputs), &order).map(drop)
+        self.radix_sort((keys.clone(), Some(values.clone())), Some(outputs), None, &order).map(drop)
     }
 
     /// The passes go back and forth between the output and one spare copy, and end in the output.
+    /// With `offsets`, they sort only the long rows, after the short ones have been put there.
     #[track_caller]
-    fn radix_sort<K: Key, V: Element>(
+    pub(super) fn radix_sort<K: Key, V: Element>(
         &mut self,
         input: Columns<K, V>,
-        output: Option<Columns<K, V>>,
+        mut output: Option<Columns<K, V>>,
+        offsets: Option<&GpuVec<u32>>,
         order: &Order,
     ) -> Result<Columns<K, V>> {
-        let key_bits = 8 * size_of::<K>() as u32;
-        let bits = order.bits.clone().unwrap_or(0..key_bits);
-        check_limit("bits of a key", bits.end.into(), key_bits.into(), "End the range of bits there")?;
-        let digits = digits::<K>(order, bits, digit_bits(&self.gpu.context.capabilities));
-
-        let spare = (self.spare(&input.0, 0)?, input.1.as_ref().map(|values| self.spare(values, 1)).transpose()?);
-        let mut from = input;
-        if digits.len() % 2 == 1 && output.as_ref().is_some_and(|output| overlap(output, &from)) {
-            self.each(&from.0).map_into(&spare.0, Snippet::new("sort", "x"))?;
-            if let Some((values, spare)) = from.1.as_ref().zip(spare.1.as_ref()) {
+        let digits = digits::<K>(order, order.checked_bits::<K>()?, digit_bits(&self.gpu.context.capabilities));
+        let spare_values = input.1.as_ref().map(|values| self.spare(Spare::Values, values.capacity())).transpose()?;
+        let spare = (self.spare(Spare::Keys, input.0.capacity())?, spare_values);
+        let (is_odd, mut apart) = (digits.len() % 2 == 1, &input);
+        if (is_odd || offsets.is_some()) && output.as_ref().is_some_and(|output| overlap(output, &input)) {
+            self.each(&input.0).map_into(&spare.0, Snippet::new("sort", "x"))?;
+            if let Some((values, spare)) = input.1.as_ref().zip(spare.1.as_ref()) {
                 self.each(values).map_into(spare, Snippet::new("sort", "x"))?;
             }
-            from = spare.clone();
+            apart = &spare;
         }
+        let mut chunks = None;
+        if let Some(offsets) = offsets {
+            let (sorted, long_rows) = self.sort_short_rows(apart, output.as_ref(), offsets, order)?;
+            (output, chunks) = (Some(sorted), Some(long_rows));
+        }
+
+        let mut from = if is_odd { apart.clone() } else { input };
         let mut targets = [output, Some(spare)];
         for (digit, passes_left) in digits.iter().zip((0..digits.len()).rev()) {
-            from = self.sort_pass(&from, targets[passes_left % 2].as_ref(), *digit)?;
+            let each =
+                self.each(&from.0.cast::<K::Words>()).uniform("digit", *digit).with(pass_files::<K>(from.1.is_some()));
+            let each = match &chunks {
+                Some(chunks) => {
+                    each.bind("chunk_table".into(), chunks, Access::Hidden).with([shader_file!("sort/long_rows.wgsl")])
+                }
+                None => each.with([shader_file!("sort/one_row.wgsl")]),
+            };
+            from = record_sort(each, Work::Sort, from.1.as_ref(), targets[passes_left % 2].as_ref())?;
             targets[passes_left % 2] = Some(from.clone());
         }
         Ok(from)
     }
+}
 
-    #[track_caller]
-    fn sort_pass<K: Key, V: Element>(
-        &mut self,
-        from: &Columns<K, V>,
-        to: Option<&Columns<K, V>>,
-        digit: Digit,
-    ) -> Result<Columns<K, V>> {
-        let is_word = size_of::<V>() == 4;
-        let parts = [
-            Part::library(if K::ENCODING == Encoding::Float {
-                "const KEY_IS_FLOAT = true;"
-            } else {
-                "const KEY_IS_FLOAT = false;"
-            }),
-            if size_of::<K>() == 4 { shader_file!("sort/one_word.wgsl") } else { shader_file!("sort/two_words.wgsl") },
-            match from.1 {
-                None => shader_file!("sort/no_values.wgsl"),
-                Some(_) if is_word => shader_file!("sort/word_values.wgsl"),
-                Some(_) => shader_file!("sort/any_values.wgsl"),
-            },
-        ];
-        // As bare words, all types of one size share a kernel.
-        let each = self.each(&from.0.cast::<K::Words>()).uniform("digit", digit).with(parts);
-        let each = match &from.1 {
-            Some(values) if is_word => each.bind("paired".into(), &values.cast::<u32>(), Access::Paired),
-            Some(values) => each.bind("paired".into(), values, Access::Paired),
-            None => each,
-        };
-        let mut operation = each.operation::<u32>("sort", Work::Sort)?;
-        let keys = operation.output("output", Room::Moved, to.map(|to| to.0.cast::<K::Words>()).as_ref())?.cast();
-        let given = to.and_then(|to| to.1.as_ref());
-        let values = match from.1 {
-            Some(_) if is_word => {
-                Some(operation.output("values", Room::Moved, given.map(GpuVec::cast::<u32>).as_ref())?.cast())
-            }
-            Some(_) => Some(operation.output("values", Room::Moved, given)?),
-            None => None,
-        };
-        operation.record().map(|()| (keys, values))
-    }
+fn pass_files<K: Key>(has_values: bool) -> [Part; 2] {
+    [
+        if size_of::<K>() == 4 { shader_file!("sort/one_word.wgsl") } else { shader_file!("sort/two_words.wgsl") },
+        if has_values { shader_file!("sort/with_values.wgsl") } else { shader_file!("sort/no_values.wgsl") },
+    ]
+}
+
+/// Records a kernel that moves keys and their values. As bare words, all types of one size share it.
+pub(super) fn record_sort<K: Key, V: Element, By>(
+    keys: Each<K::Words, By>,
+    work: Work,
+    values: Option<&GpuVec<V>>,
+    to: Option<&Columns<K, V>>,
+) -> Result<Columns<K, V>> {
+    let is_word = size_of::<V>() == 4;
+    let each = keys.with([Part::library(match K::ENCODING {
+        Encoding::Float => "const KEY_IS_FLOAT = true;",
+        _ => "const KEY_IS_FLOAT = false;",
+    })]);
+    let each = match values {
+        Some(values) if is_word => each
+            .bind("paired".into(), &values.cast::<u32>(), Access::Paired)
+            .with([shader_file!("sort/word_values.wgsl")]),
+        Some(values) => each.bind("paired".into(), values, Access::Paired).with([shader_file!("sort/any_values.wgsl")]),
+        None => each,
+    };
+    let mut operation = match work {
+        Work::RowSort => each.operation::<[u32; 2]>("sort", work)?,
+        _ => each.operation::<u32>("sort", work)?,
+    };
+    let keys = operation.output("output", Room::Moved, to.map(|to| to.0.cast::<K::Words>()).as_ref())?.cast();
+    let given = to.and_then(|to| to.1.as_ref());
+    let values = match values {
+        Some(_) if is_word => {
+            Some(operation.output("values", Room::Moved, given.map(GpuVec::cast::<u32>).as_ref())?.cast())
+        }
+        Some(_) => Some(operation.output("values", Room::Moved, given)?),
+        None => None,
+    };
+    operation.record().map(|()| (keys, values))
 }
 
 fn overlap<K: Element, V: Element>(first: &Columns<K, V>, second: &Columns<K, V>) -> bool {

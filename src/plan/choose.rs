@@ -14,6 +14,8 @@ const CAPPED_TILES: u32 = 1024;
 pub fn plan(device: &Capabilities, ranking: &Ranking, job: &Job, force: &Force) -> Result<Plan> {
     if job.work == Work::Sort {
         return super::sort::plan_sort(device, ranking, job.items, force);
+    } else if matches!(job.work, Work::RowReduce | Work::RowSort) {
+        return super::rows::plan_rows(device, ranking, job, force);
     } else if matches!(job.work, Work::Map | Work::ForEach) {
         return plan_variant(device, job, force, None);
     }
@@ -70,7 +72,7 @@ fn plan_variant(device: &Capabilities, job: &Job, force: &Force, variant: Option
         tickets: force.tickets.unwrap_or(!device.starts_in_order),
         max_chunks: force.max_chunks.unwrap_or(tuning::MAX_CHUNKS),
         polls: force.polls.unwrap_or(tuning::POLLS),
-        sorts: false,
+        routine: None,
         team: None,
         scratch: None,
         stall_every: force.stall_every.unwrap_or(0),
@@ -96,12 +98,12 @@ fn plan_variant(device: &Capabilities, job: &Job, force: &Force, variant: Option
     Ok(plan)
 }
 
-fn require(holds: bool, reason: &str) -> Result<()> {
+pub(super) fn require(holds: bool, reason: &str) -> Result<()> {
     holds.then_some(()).ok_or_else(|| Error::Plan { reason: reason.into() })
 }
 
 /// The tuned shape, with fewer items for each lane where items or snippets are large.
-fn fitted_shape(device: &Capabilities, job: &Job, step: Option<Step>) -> Shape {
+pub(super) fn fitted_shape(device: &Capabilities, job: &Job, step: Option<Step>) -> Shape {
     let tuned = tuning::shapes(job.work, step)[usize::from(job.items > tuning::SMALL_TILE_ITEMS)];
     let by_registers = tuned.rounds * tuned.grain * 4 / job.item_bytes.max(4);
     let by_code = u32::try_from(tuning::UNROLLED_TOKENS / job.code_size.max(1)).unwrap_or(u32::MAX);
@@ -120,22 +122,24 @@ fn fitted_shape(device: &Capabilities, job: &Job, step: Option<Step>) -> Shape {
 }
 
 /// Each workgroup variable counts as a multiple of 16 bytes.
-fn workgroup_bytes(plan: &Plan, job: &Job) -> u64 {
+pub(super) fn workgroup_bytes(plan: &Plan, job: &Job) -> u64 {
     let array = |len: u64, bytes: u32| (len.max(1) * u64::from(bytes)).next_multiple_of(16);
     let totals = if plan.step.is_some() { array(plan.max_crews().into(), job.acc_bytes) } else { 0 };
-    let window = if job.work == Work::Emit { array(plan.window.into(), job.output_bytes) } else { 0 };
+    let has_window = job.work == Work::Emit || plan.routine.is_some();
+    let window = if has_window { array(plan.window.into(), job.output_bytes) } else { 0 };
+    let word_for_each_lane = if plan.routine.is_some() { array(plan.lanes.into(), 4) } else { 0 };
     let mailbox = 16;
-    totals + window + mailbox
+    totals + window + word_for_each_lane + mailbox
 }
 
-fn check_shape(device: &Capabilities, job: &Job, plan: &Plan) -> Result<()> {
+pub(super) fn check_shape(device: &Capabilities, job: &Job, plan: &Plan) -> Result<()> {
     let (fewest, most) = (plan.crew_widths.1, device.max_lanes.min(1024));
     let lanes_fit = plan.lanes.is_power_of_two() && (fewest..=most).contains(&plan.lanes);
     require(lanes_fit, "lanes must be a power of two, from the widest subgroup to the device's limit")?;
     require(matches!(plan.grain, 1 | 2 | 4), "grain must be 1, 2 or 4")?;
     require((1..=MAX_ITEMS_PER_LANE / plan.grain).contains(&plan.rounds), "rounds times grain must be 1 to 32")?;
     require((1..=1 << 16).contains(&plan.max_chunks), "max_chunks must be 1 to 65536")?;
-    require((1..=1 << 16).contains(&plan.polls), "polls must be 1 to 65536")?;
+    require(plan.routine.is_some() || (1..=1 << 16).contains(&plan.polls), "polls must be 1 to 65536")?;
     require(
         workgroup_bytes(plan, job) <= device.workgroup_bytes.into(),
         "it needs more workgroup memory than the device has",

@@ -8,6 +8,7 @@ mod capabilities;
 mod choose;
 mod choose_team;
 mod ranking;
+mod rows;
 mod scratch;
 mod sort;
 mod team;
@@ -25,7 +26,7 @@ pub(crate) use scratch::{CLASSES, GROUPS, ScratchJob, check_arena_bytes};
 pub(crate) use sort::{BAND_LANES, digit_bits};
 pub(crate) use team::{ArrayJob, Exchange, TeamJob};
 pub use team::{Extent, Lanes, Memory, SharedArray, TeamPlan};
-pub(crate) use tuning::{ARENA_THREADS, THIN_GROUPS};
+pub(crate) use tuning::{ARENA_THREADS, HINT_SPACING, OCTET, SORT_CHUNK_KEYS, SORT_CHUNKS, THIN_GROUPS};
 
 /// The most items that a vector or a range can have. It leaves room to round up to a whole tile.
 pub const MAX_LEN: u32 = u32::MAX - (1 << 17);
@@ -71,6 +72,18 @@ pub enum Work {
     Append,
     /// One pass of the radix sort.
     Sort,
+    /// Reduce, argmin or argmax of each row.
+    RowReduce,
+    /// The sort of the rows that fit in workgroup memory.
+    RowSort,
+}
+
+/// The kernels that have dispatches of their own in place of a carry.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Routine {
+    RadixPass,
+    RowReduce,
+    RowSort,
 }
 
 /// What the planner knows of a call.
@@ -78,7 +91,8 @@ pub enum Work {
 pub struct Job {
     /// The kind of kernel.
     pub work: Work,
-    /// The most items that there can be. The real number may be known only to the GPU.
+    /// The most items that there can be. The real number may be known only to the GPU. A reduce or a sort of rows
+    /// counts the rows too.
     pub items: u32,
     /// The bytes that a lane holds for each item.
     pub item_bytes: u32,
@@ -160,8 +174,8 @@ pub struct Plan {
     pub team: Option<TeamPlan>,
     /// For threads with scratch arrays, where those live.
     pub scratch: Option<ScratchPlan>,
-    /// Whether it is for a pass of the radix sort, whose `window` is its stage in workgroup memory.
-    pub(crate) sorts: bool,
+    /// A routine's `window` is its stage in workgroup memory.
+    pub(crate) routine: Option<Routine>,
     pub(crate) stall_every: u32,
     /// The fewest and the most lanes in a crew.
     pub(crate) crew_widths: (u32, u32),
@@ -191,7 +205,7 @@ impl Plan {
             polls: 0,
             team: None,
             scratch: None,
-            sorts: false,
+            routine: None,
             stall_every: 0,
             crew_widths: (1, 1),
             words: 0,
@@ -219,7 +233,7 @@ impl Plan {
         match self.carry {
             Some(Carry::OneWorkgroup) => 1,
             Some(Carry::ReduceThenScan) => tiles.min(self.max_chunks),
-            None if self.sorts => tiles.min(self.max_chunks),
+            None if self.routine.is_some() => tiles.min(self.max_chunks),
             None if self.team.is_some() || self.scratch.is_some() => self.max_chunks,
             Some(Carry::LookBack | Carry::Unordered) | None => tiles,
         }
@@ -230,7 +244,7 @@ impl Plan {
         match (self.scratch.is_some_and(|scratch| scratch.memory.is_none()), position) {
             (true, 0 | 2) => items.div_ceil(self.tile_items()).max(1),
             (true, 1) => self.max_chunks.div_ceil(self.lanes),
-            (false, 1) if self.sorts => self.lanes,
+            (false, 1) if work == Work::Sort => self.lanes,
             (false, 1) if work == Work::Reduce => 1,
             _ => self.workgroups(items),
         }
@@ -241,13 +255,18 @@ impl Plan {
         let each = match self.carry {
             Some(Carry::ReduceThenScan) => job.acc_bytes,
             Some(Carry::LookBack) => 4 * self.entry_cells(),
-            // A count of each digit for each chunk, and their totals.
-            None if self.sorts => return (u64::from(self.workgroups(job.items)) + 1) * 4 * u64::from(self.lanes),
+            None if job.work == Work::Sort => return self.count_bytes(self.workgroups(job.items)),
+            None if job.work == Work::RowReduce => 2 * job.acc_bytes,
             Some(Carry::OneWorkgroup | Carry::Unordered) | None => 0,
         };
         u64::from(self.workgroups(job.items)) * u64::from(each)
             + self.team.as_ref().map_or(0, |team| team.storage_bytes)
             + self.scratch.map_or(0, ScratchPlan::bytes)
+    }
+
+    /// For a radix pass: a count of each digit for each chunk, and their totals.
+    pub(crate) fn count_bytes(&self, chunks: u32) -> u64 {
+        (u64::from(chunks) + 1) * 4 * u64::from(self.lanes)
     }
 
     /// Where tiles are large enough to afford it, each one's entry has a 128-byte cache line to itself,
@@ -302,12 +321,14 @@ impl fmt::Display for Plan {
         if let Some(scratch) = self.scratch {
             return scratch.fmt(f);
         }
-        match self.carry.zip(self.step) {
-            Some((carry, step)) => write!(f, "{carry}, {step}")?,
-            None if self.sorts && self.step == Some(Step::Subgroups) => f.write_str("radix pass, subgroups")?,
-            None if self.sorts => f.write_str("radix pass, Blelloch")?,
-            None => f.write_str("independent items")?,
+        match (self.carry, self.routine) {
+            (Some(carry), _) => carry.fmt(f)?,
+            (_, Some(Routine::RadixPass)) => f.write_str("radix pass")?,
+            (_, Some(Routine::RowReduce)) => f.write_str("stretches of items and rows")?,
+            (_, Some(Routine::RowSort)) => f.write_str("merge sort of short rows")?,
+            (None, None) => f.write_str("independent items")?,
         }
+        self.step.map_or(Ok(()), |step| write!(f, ", {step}"))?;
         write!(f, ", {} lanes x {} items", self.lanes, self.rounds * self.grain)
     }
 }

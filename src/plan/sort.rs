@@ -1,6 +1,6 @@
 //! The plan for one pass of the radix sort.
 
-use super::{Capabilities, Force, Plan, Ranking, Step, Work, tuning};
+use super::{Capabilities, Force, Plan, Ranking, Routine, Step, Work, tuning};
 use crate::error::{Error, Result};
 
 /// Bands of this many lanes rank their keys together, in a word that holds a bit for each below a count.
@@ -37,7 +37,7 @@ pub(super) fn plan_sort(device: &Capabilities, ranking: &Ranking, items: u32, fo
         rounds,
         window: lanes * rounds.max(lanes / BAND_LANES),
         max_chunks: force.max_chunks.unwrap_or(tuning::SORT_CHUNKS).clamp(1, u16::MAX.into()),
-        sorts: true,
+        routine: Some(Routine::RadixPass),
         crew_widths,
         words: (step == Step::Subgroups).into(),
         ..Plan::plain(lanes)

@@ -41,11 +41,12 @@ pub(super) fn shapes(work: Work, step: Option<Step>) -> [Shape; 2] {
     match (work, step) {
         (Work::Map, _) => [shape(256, 1, 1), shape(256, 1, 4)],
         (Work::ForEach, _) => [shape(256, 1, 1), shape(256, 1, 1)],
+        (Work::RowReduce, _) => [shape(128, 1, 4), shape(128, 4, 4)],
         (Work::Scan, Some(Step::Subgroups)) => [shape(256, 4, 4), shape(256, 8, 4)],
         (Work::Reduce, Some(Step::Subgroups)) => [shape(256, 4, 4), shape(512, 4, 4)],
         (Work::Select, Some(Step::Subgroups)) => [shape(256, 8, 1), shape(256, 32, 1)],
         (Work::Emit | Work::Append, Some(Step::Subgroups)) => [shape(256, 2, 4), shape(128, 4, 4)],
-        (Work::Scan | Work::Select | Work::Sort, _) => [shape(256, 2, 4), shape(256, 2, 4)],
+        (Work::Scan | Work::Select | Work::Sort | Work::RowSort, _) => [shape(256, 2, 4), shape(256, 2, 4)],
         (Work::Reduce | Work::Emit | Work::Append, _) => [shape(256, 2, 4), shape(256, 4, 4)],
     }
 }
@@ -91,4 +92,20 @@ pub(crate) const THIN_GROUPS: u32 = 1024;
 /// Two large tiles fit in an NVIDIA multiprocessor.
 pub(super) const SORT_ROUNDS: [u32; 2] = [6, 22];
 pub(super) const SMALL_SORT_ITEMS: u32 = 1 << 19;
-pub(super) const SORT_CHUNKS: u32 = 12 * MULTIPROCESSORS;
+pub(crate) const SORT_CHUNKS: u32 = 12 * MULTIPROCESSORS;
+/// A long row is not cut into chunks of fewer keys than this.
+pub(crate) const SORT_CHUNK_KEYS: u32 = 256 * SORT_ROUNDS[1];
+
+/// For the sort of short rows, on a GPU and on a CPU. A row is short if it fits in one tile.
+pub(super) const ROW_SORT_SHAPES: [Shape; 2] = [shape(256, 9, 1), shape(64, 5, 1)];
+/// Kernels that walk rows stay within this, so that two workgroups fit in an NVIDIA multiprocessor.
+pub(super) const ROW_WORKGROUP_BYTES: u32 = WORKGROUP_POOL_BYTES / 2;
+/// The row of every so many items is looked up beforehand.
+pub(crate) const HINT_SPACING: u32 = 128;
+/// The rows that one thread checks.
+pub(crate) const OCTET: u32 = 8;
+
+/// The most workgroups that walk rows: a whole number of times as many as are resident.
+pub(super) fn row_chunks(work: Work) -> u32 {
+    MULTIPROCESSORS * if work == Work::RowSort { 32 } else { 10 }
+}

@@ -118,7 +118,7 @@ impl Exercise {
         let compile = |trial: &Trial| {
             let (gpu, mut unsubmitted) = (gpu.forcing(trial.force()), gpu.context.command_encoder("wgpu-ragged tune"));
             drop(record(
-                &mut Recorder::new(&gpu, &mut unsubmitted, true),
+                &mut Recorder::new(&gpu, Some(&mut unsubmitted), true),
                 trial.work,
                 &self.problem(trial).items,
                 &self.output,

@@ -14,7 +14,7 @@ use super::validate::{capabilities, check_items_are_pure, check_only_written, ch
 use super::value::Value;
 use super::{loops, names, records, tally, types, views};
 use crate::error::Result;
-use crate::plan::{BAND_LANES, Memory, Plan};
+use crate::plan::{BAND_LANES, Memory, OCTET, Plan};
 
 /// What the text must know of the device.
 #[derive(Clone, Copy, Debug)]
@@ -77,7 +77,10 @@ fn constants(kernel: &Kernel, plan: &Plan, target: Target) -> Vec<(&'static str,
         ("LOOPS_ARE_CAPPED", target.caps_loops.into()),
         ("TICKETS", plan.tickets.into()),
         ("WINDOW_VALUES", plan.window),
+        ("LANE_ITEMS", plan.rounds * plan.grain),
+        ("PAIRS", plan.rounds / 2),
         ("QUAD", 4),
+        ("OCTET", OCTET),
         ("COUNTERS", plan.lanes + 1),
         ("BAND_LANES", BAND_LANES),
         ("BANDS", plan.lanes / BAND_LANES),
@@ -119,13 +122,15 @@ impl<'a> Composer<'a> {
         let plan = &variant.plan;
         let output = kernel.output().unwrap_or(kernel.acc);
         let paired = kernel.named.iter().find(|named| named.access == Access::Paired).map_or(output, |named| named.ty);
-        let aliases = [
+        let types = [
             ("Paired", paired),
             ("Source", kernel.source),
             ("Item", kernel.item()),
-            ("Acc", kernel.acc),
+            ("Value", kernel.acc),
             ("Output", output),
         ];
+        let aliases =
+            types.map(|(name, ty)| (name, format!("{ty:#}"))).into_iter().chain([("Acc", kernel.scanned().name)]);
         let dialect = Dialect {
             uniforms: kernel.uniforms.iter().map(|(name, _)| name.to_string()).collect(),
             arrays: kernel
@@ -136,7 +141,7 @@ impl<'a> Composer<'a> {
                 .collect(),
             team: kernel.team.as_ref().map(|team| TeamSyntax::new(kernel, team, usage)),
         };
-        let mut source = Source::new(aliases.map(|(name, ty)| (name, format!("{ty:#}"))).into(), dialect);
+        let mut source = Source::new(aliases.collect(), dialect);
         let constants = constants(kernel, plan, target);
         source.library(enables(target.features));
         source.library(declare_sizes(plan, &constants, target));
@@ -150,9 +155,10 @@ impl<'a> Composer<'a> {
 
         let mut composer = Self { source, kernel, plan, target, constants };
         composer.add_views()?;
+        composer.add_segments()?;
         composer.add_maps()?;
         let parts = [plan_files(plan, target), kernel.parts.clone()].concat();
-        composer.add_parts(&parts, (plan.words > 0).then(|| (kernel.acc.into(), plan.words)))?;
+        composer.add_parts(&parts, (plan.words > 0).then(|| (kernel.scanned(), plan.words)))?;
         Ok(composer)
     }
 
@@ -160,7 +166,7 @@ impl<'a> Composer<'a> {
     fn add_maps(&mut self) -> Result<()> {
         let (mut from, mut item) = (self.kernel.source, "value".to_owned());
         for (number, (body, to)) in self.kernel.maps.iter().enumerate() {
-            self.source.function(&format!("fn map_{number}($x: {from:#}, $i: u32) -> {to:#}"), body)?;
+            self.add_function(&format!("fn map_{number}($x: {from:#}, $i: u32) -> {to:#}"), body)?;
             (from, item) = (to, format!("map_{number}({item}, index)"));
         }
         self.source.library(format!("fn item_of(value: Source, index: u32) -> Item {{ return {item}; }}"));
@@ -180,7 +186,7 @@ impl<'a> Composer<'a> {
                 Ok(())
             }
             Part::Helpers(snippet) => self.source.helpers(snippet),
-            Part::Function { signature, body } => self.source.function(signature, body),
+            Part::Function { signature, body } => self.add_function(signature, body),
         })
     }
 

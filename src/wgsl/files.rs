@@ -6,7 +6,7 @@ use super::compose::Target;
 use super::kernel::{Part, shader_file};
 use super::operators::SUM;
 use super::team::Collective;
-use crate::plan::{Carry, Plan, Step};
+use crate::plan::{Carry, Plan, Routine, Step};
 
 pub(super) const HEADER: Part = shader_file!("common/header.wgsl");
 const CHUNKS: Part = shader_file!("device/chunks.wgsl");
@@ -24,13 +24,27 @@ fn step_files(step: Option<Step>, subgroup_total: Option<Part>) -> Vec<Part> {
     }
 }
 
+fn routine_files(routine: Routine, step: Option<Step>) -> Vec<Part> {
+    const PATH: Part = shader_file!("in_rows/path.wgsl");
+    let band = match step {
+        Some(Step::Subgroups) => shader_file!("sort/band_in_subgroup.wgsl"),
+        _ => shader_file!("sort/band_in_workgroup.wgsl"),
+    };
+    let own = match routine {
+        Routine::RadixPass => vec![SUM, shader_file!("sort/digit.wgsl"), shader_file!("sort/pass.wgsl"), band],
+        Routine::RowReduce => vec![PATH, shader_file!("in_rows/reduce.wgsl")],
+        Routine::RowSort => vec![PATH, shader_file!("sort/short_rows.wgsl")],
+    };
+    [step_files(step, None), vec![CHUNKS], own].concat()
+}
+
 pub(super) fn plan_files(plan: &Plan, target: Target) -> Vec<Part> {
     let mut files = vec![HEADER, shader_file!("common/call.wgsl")];
     files.extend(plan.scratch.map(|_| shader_file!("scratch/words.wgsl")));
     if plan.scratch.is_some_and(|scratch| scratch.memory.is_some()) {
         files.push(shader_file!("scratch/uniform.wgsl"));
         return files;
-    } else if plan.carry.is_none() && plan.team.is_none() && plan.scratch.is_none() && !plan.sorts {
+    } else if plan.carry.is_none() && plan.team.is_none() && plan.scratch.is_none() && plan.routine.is_none() {
         files.push(shader_file!("device/independent.wgsl"));
         return files;
     }
@@ -48,14 +62,7 @@ pub(super) fn plan_files(plan: &Plan, target: Target) -> Vec<Part> {
         files.push(shader_file!("workgroup/tile.wgsl"));
     }
     match plan.carry {
-        None if plan.sorts => {
-            files.extend(step_files(plan.step, None));
-            files.extend([SUM, CHUNKS, shader_file!("sort/digit.wgsl"), shader_file!("sort/pass.wgsl")]);
-            files.push(match plan.step {
-                Some(Step::Subgroups) => shader_file!("sort/band_in_subgroup.wgsl"),
-                _ => shader_file!("sort/band_in_workgroup.wgsl"),
-            });
-        }
+        None if let Some(routine) = plan.routine => files.extend(routine_files(routine, plan.step)),
         None if plan.scratch.is_some() => {
             files.extend(step_files(None, None));
             files.extend([

@@ -44,7 +44,7 @@ fn declare(kernel: &Kernel, variant: &Variant, binding: Binding) -> (String, Str
             let named = &kernel.named[index];
             let name = variable(named);
             let len = format!("fn {name}_len() -> u32 {{ return header_{index}.len; }}\n");
-            if named.access == Access::Atomic {
+            if matches!(named.access, Access::Atomic | Access::HiddenAtomic) {
                 return (name, format!("array<atomic<{}>>", named.ty), len);
             }
             let buffer = Buffer { name: &name, ty: named.ty, packed: false };
@@ -75,23 +75,33 @@ fn declare_call_support(kernel: &Kernel, variant: &Variant) -> String {
     let source_len = match kernel.origin {
         Origin::Range => "params.range_len",
         Origin::Rows => "row_count_named0()",
-        Origin::Vector | Origin::InPlace => "source_header.len",
+        Origin::Vector | Origin::InPlace | Origin::Count => "source_header.len",
     };
     let has_pair = kernel.named.iter().any(|named| named.access == Access::Paired);
     let paired_len = if has_pair { "paired_len()" } else { source_len };
     let source = kernel.has_source().then(|| ("source_header".to_owned(), 0));
     let (mut inherited, mut usable) = ("room_for(0u, 0u)".to_owned(), "true".to_owned());
-    for (header, input) in
-        source.into_iter().chain((0..kernel.named.len()).map(|index| (format!("header_{index}"), index + 1)))
-    {
+    let named = |is_loop| {
+        let wanted =
+            kernel.named.iter().enumerate().filter(move |(_, named)| (named.access == Access::Loop) == is_loop);
+        wanted.map(|(index, _)| (format!("header_{index}"), index + 1))
+    };
+    for (header, input) in source.into_iter().chain(named(false)) {
         inherited = format!("first_failure({inherited}, {header})");
         usable += &format!(" & is_usable({header}, {input}u)");
     }
     let header_word =
         if variant.binds_header { "output_header[word]" } else { "scratch.head[slot * HEADER_WORDS + word]" };
     let gate_is_open = if variant.watched { "gate.closed_by == 0u" } else { "true" };
+    let loops_go_on: String = named(true).map(|(header, _)| format!(" & ({header}.len > 0u)")).collect();
+    let note_skipped = if variant.binds_header || loops_go_on.is_empty() {
+        ""
+    } else {
+        "store_header_word(slot, WORD_STATUS, SKIPPED);"
+    };
     format!(
-        "fn gate_is_open() -> bool {{ return {gate_is_open}; }}
+        "fn gate_is_open() -> bool {{ return ({gate_is_open}){loops_go_on}; }}
+fn note_skipped(slot: u32) {{ {note_skipped} }}
 fn source_len() -> u32 {{ return {source_len}; }}
 fn partner_len() -> u32 {{ return {paired_len}; }}
 fn inputs_are_usable() -> bool {{ return {usable}; }}
@@ -103,7 +113,7 @@ fn store_header_word(slot: u32, word: u32, value: u32) {{ atomicStore(&{header_w
 pub(super) fn declare_interface(kernel: &Kernel, variant: &Variant) -> String {
     let mut text = declare_uniforms(kernel) + &declare_call_support(kernel, variant);
     match kernel.origin {
-        Origin::Range => text += &source_readers(variant.plan.grain, "index", None),
+        Origin::Range | Origin::Count => text += &source_readers(variant.plan.grain, "index", None),
         Origin::Rows => {
             text += &source_readers(variant.plan.grain, "checked_range_named0(index, header_1.len).y", None)
         }

@@ -42,6 +42,11 @@ impl Part {
     pub const fn library(text: &'static str) -> Self {
         Self::Library(Text(text))
     }
+
+    /// What the user does with an item, for no result.
+    pub fn body(body: Snippet) -> Self {
+        Self::Function { signature: "fn body($x: Item, $i: u32)", body }
+    }
 }
 
 /// Where the items come from.
@@ -51,6 +56,8 @@ pub(crate) enum Origin {
     Vector,
     /// A vector that is also the first output.
     InPlace,
+    /// The numbers below the length of a vector that has no elements.
+    Count,
     /// The lengths of the rows that are the first named vector, among as many values as the second has.
     Rows,
 }
@@ -69,10 +76,16 @@ pub(crate) enum Access {
     Read,
     /// Read by the library as `paired`, and as long as the source.
     Paired,
+    /// Read by the library, under a name of its own.
+    Hidden,
+    /// Updated by the library, under a name of its own.
+    HiddenAtomic,
     /// Read by the library: the rows of one or more ragged vectors.
     Rows,
     /// The library reads its length alone, so only its header is bound.
     Length,
+    /// The state of a loop around the call, which does nothing once that is empty. Only its header is bound.
+    Loop,
     Write,
     Atomic,
     /// Snippets allocate from it.
@@ -83,16 +96,20 @@ pub(crate) enum Access {
 
 impl Access {
     pub fn writes(self) -> bool {
-        matches!(self, Self::Write | Self::Atomic) || self.allocates()
+        matches!(self, Self::Write | Self::Atomic | Self::HiddenAtomic) || self.allocates()
     }
 
     pub fn allocates(self) -> bool {
         matches!(self, Self::Arena | Self::Append)
     }
 
+    pub fn binds_elements(self) -> bool {
+        !matches!(self, Self::Length | Self::Loop)
+    }
+
     /// Whether the name is the user's.
     pub fn is_visible(self) -> bool {
-        !matches!(self, Self::Paired | Self::Rows | Self::Length | Self::Append)
+        matches!(self, Self::Read | Self::Write | Self::Atomic | Self::Arena)
     }
 }
 
@@ -106,6 +123,13 @@ pub(crate) struct Named {
     pub rows: Option<usize>,
     /// For rows that are seen as matrices.
     pub height: Option<Snippet>,
+}
+
+impl Named {
+    /// The state of a loop.
+    pub fn around() -> Self {
+        Self { name: "loop".into(), ty: u32::TYPE, access: Access::Loop, rows: None, height: None }
+    }
 }
 
 /// An array that each thread has for itself.
@@ -145,6 +169,17 @@ pub(crate) struct Team {
     pub operators: Vec<CustomOperator>,
 }
 
+/// For items that lie in rows, whose offsets are the first named vector.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Segments {
+    /// If the items were packed from ranges, which named vector holds those.
+    pub ranges: Option<usize>,
+    /// An operator on the kernel's `acc` that starts anew with each row.
+    pub operator: Vec<Part>,
+    /// Whether the kernel also visits the items that lie outside all rows.
+    pub visits_outside: bool,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Kernel {
     pub origin: Origin,
@@ -162,6 +197,7 @@ pub(crate) struct Kernel {
     /// Set where each item has a workgroup.
     pub team: Option<Team>,
     pub scratch: Vec<Scratch>,
+    pub segments: Option<Segments>,
 }
 
 /// One way to run a [`Kernel`].
@@ -207,6 +243,7 @@ impl Kernel {
             tallied: None,
             team: None,
             scratch: Vec::new(),
+            segments: None,
         }
     }
 
@@ -217,7 +254,7 @@ impl Kernel {
     }
 
     pub fn has_source(&self) -> bool {
-        matches!(self.origin, Origin::Vector | Origin::InPlace)
+        matches!(self.origin, Origin::Vector | Origin::InPlace | Origin::Count)
     }
 
     /// Whether only the GPU knows how much scratch the threads need.
@@ -254,9 +291,14 @@ impl Kernel {
         !self.uniforms.is_empty() || self.shaped_arrays() > 0
     }
 
+    /// The operator that starts anew with each row. Most kernels have none.
+    pub fn row_operator(&self) -> &[Part] {
+        self.segments.as_ref().map_or(&[], |segments| &segments.operator)
+    }
+
     /// The user's code, but for a team's operators, sizes and heights.
     pub fn snippets(&self) -> impl Iterator<Item = &Snippet> {
-        let bodies = self.parts.iter().filter_map(|part| match part {
+        let bodies = self.parts.iter().chain(self.row_operator()).filter_map(|part| match part {
             Part::Library(_) => None,
             Part::Helpers(snippet) | Part::Function { body: snippet, .. } => Some(snippet),
         });
@@ -268,7 +310,7 @@ impl Kernel {
         1 + usize::from(self.origin == Origin::Vector)
             + usize::from(self.sorts_by_size())
             + self.outputs.len()
-            + self.named.iter().filter(|named| named.access != Access::Length).count()
+            + self.named.iter().filter(|named| named.access.binds_elements()).count()
     }
 
     pub fn bindings(&self, variant: &Variant) -> Vec<Binding> {
@@ -284,7 +326,7 @@ impl Kernel {
             .chain(optional.into_iter().filter_map(|(binding, present)| present.then_some(binding)))
             .chain((0..self.outputs.len()).map(Binding::Output))
             .chain((0..self.named.len()).flat_map(|index| [Binding::Named(index), Binding::NamedHeader(index)]))
-            .filter(|binding| !matches!(binding, Binding::Named(index) if self.named[*index].access == Access::Length))
+            .filter(|binding| !matches!(binding, Binding::Named(index) if !self.named[*index].access.binds_elements()))
             .collect()
     }
 

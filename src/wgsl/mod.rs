@@ -5,6 +5,7 @@ mod compose;
 mod diagnostics;
 mod explain;
 mod files;
+mod in_rows;
 mod indexing;
 mod interface;
 mod kernel;
@@ -31,7 +32,8 @@ mod views;
 
 pub(crate) use compose::{Target, compose_settle};
 pub(crate) use kernel::{
-    Access, Binding, CustomOperator, Kernel, Named, Origin, Part, Port, Scratch, Shared, Team, Variant, shader_file,
+    Access, Binding, CustomOperator, Kernel, Named, Origin, Part, Port, Scratch, Segments, Shared, Team, Variant,
+    shader_file,
 };
 pub(crate) use own::{Outline, Setting};
 pub(crate) use shader::Shader;

@@ -47,10 +47,11 @@ pub(super) fn check_arguments(kernel: &Kernel) -> Result<()> {
         .chain(kernel.scratch.iter().map(|array| &array.name))
     {
         check(name)?;
-        check_not_hidden(name, "$x $i")?;
+        check_not_hidden(name, if kernel.segments.is_some() { "$x $i $row $rank" } else { "$x $i" })?;
         for part in kernel
             .parts
             .iter()
+            .chain(kernel.row_operator())
             .chain(kernel.team.iter().flat_map(|team| &team.operators).flat_map(|operator| &operator.parts))
         {
             if let Part::Function { signature, .. } = part {

@@ -29,6 +29,11 @@ impl Extreme {
         vec![self.direction(), shader_file!("monoids/order.wgsl"), numbers]
     }
 
+    /// Argmin or argmax.
+    pub fn position(self, components: Option<(Scalar, usize)>) -> Vec<Part> {
+        [self.order(components), vec![shader_file!("monoids/arg_extreme.wgsl")]].concat()
+    }
+
     /// Minimum or maximum.
     pub fn operator(self, components: Option<(Scalar, usize)>) -> Vec<Part> {
         [self.order(components), vec![shader_file!("monoids/extreme.wgsl")]].concat()

@@ -115,6 +115,8 @@ constants! {
     SUBGROUPS_PARTED = 14;
     RANGE_TOO_LONG = 15;
     BAD_INDEX = 16;
+    /// For `settle.wgsl` alone: the call's loop has stopped.
+    SKIPPED = 17;
     KEEPS_LEN = 0;
     SETS_LEN = 1;
     SHORTENS = 2;
@@ -142,6 +144,7 @@ constants! {
     MAX_LEN = plan::MAX_LEN;
     CLASSES = plan::CLASSES;
     GROUPS = plan::GROUPS;
+    HINT_SPACING = plan::HINT_SPACING;
     ARENA_THREADS = plan::ARENA_THREADS;
     THIN_GROUPS = plan::THIN_GROUPS;
 }

@@ -49,7 +49,7 @@ impl Survey {
             code_size: (kernel.snippets().flat_map(|snippet| tokens(&snippet.text)))
                 .map(|token| if matches!(token.text, "for" | "while" | "loop") { 100 } else { 1 })
                 .sum(),
-            acc_words: Value::from(kernel.acc).words(target.features),
+            acc_words: kernel.scanned().words(target.features),
             exchanges: usage.collectives.iter().map(exchange).collect(),
             scratch_words: kernel
                 .scratch

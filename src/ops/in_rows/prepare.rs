@@ -1,0 +1,73 @@
+//! The small passes that come before an operation in rows: they check the rows, and note where those lie.
+
+use std::sync::Arc;
+
+use crate::element::Element;
+use crate::error::Result;
+use crate::exec::{Items, Storage};
+use crate::ops::each::{Each, InRows};
+use crate::ops::operation::Room;
+use crate::plan::{HINT_SPACING, OCTET, Work};
+use crate::recorder::Spare;
+use crate::vec::GpuVec;
+use crate::wgsl;
+use crate::wgsl::{Access, Origin, Part, Snippet, shader_file};
+
+impl<'a, T: Element> Each<'_, 'a, T, InRows> {
+    fn source(&self) -> Arc<Storage> {
+        self.draft.items.storage().expect("items in rows come from a vector").clone()
+    }
+
+    /// Starts a pass over a range whose length follows a vector's capacity. It can see the offsets, and how many
+    /// items there are.
+    pub(in crate::ops) fn pass(
+        &mut self,
+        sized_by: Arc<Storage>,
+        len: impl Fn(u32) -> u32 + Send + Sync + 'static,
+    ) -> Each<'_, 'a, u32> {
+        let (offsets, items) = (self.offsets(), GpuVec::<u32>::from_storage(self.source()));
+        let mut pass: Each<u32> = Each::new(self.recorder, Items::SizedBy(sized_by, Arc::new(len)), Origin::Range);
+        pass.draft.location = self.draft.location;
+        pass.within(&offsets).bind("items".into(), &items, Access::Length).recast()
+    }
+
+    /// Makes `noted` fail if a row is bad. `note_starts` is a function for `check.wgsl`.
+    fn check_rows(&mut self, name: &'static str, noted: &GpuVec<u32>, note_starts: Part) -> Result<()> {
+        let pass = self.pass(self.offsets().storage, |offsets| offsets.div_ceil(OCTET));
+        let pass = pass.bind("noted".into(), noted, Access::HiddenAtomic).with([note_starts]);
+        pass.visiting(name, shader_file!("in_rows/check.wgsl"))
+    }
+
+    /// Lets snippets find their item's row, if they ask for it. `next` is one that is yet to be added.
+    /// With `checks`, the rows are checked too.
+    pub(super) fn locating(mut self, name: &'static str, next: Option<&Snippet>, checks: bool) -> Result<Self> {
+        self.draft.mistake.take().map_or(Ok(()), Err)?;
+        // Offsets that were made from lengths a moment ago are good.
+        let checks = checks && self.draft.kernel.origin != Origin::Count && self.segments().ranges.is_none();
+        let locates = self.draft.kernel.locates(next);
+        if !locates && !checks {
+            return Ok(self);
+        }
+        let count = move |items: u32| if locates { items / HINT_SPACING + 2 } else { 0 };
+        let hints = self.recorder.spare::<u32>(Spare::Hints, count(self.source().capacity()) as usize)?;
+        let pass = self.pass(self.source(), count).with([shader_file!("in_rows/hints.wgsl")]);
+        pass.operation::<u32>(name, Work::ForEach)?.record_into(Room::Moved, Some(&hints))?;
+        if checks {
+            self.check_rows(name, &hints, Part::library("fn note_starts(word: u32, bits: u32) {}"))?;
+        }
+        Ok(match locates {
+            true => self.bind("hints".into(), &hints, Access::Hidden).with([shader_file!("in_rows/locate.wgsl")]),
+            false => self.bind("hints".into(), &hints, Access::Length),
+        })
+    }
+
+    /// Checks the rows, and names `heads`, which has a bit for each offset.
+    pub(super) fn with_heads(mut self, name: &'static str) -> Result<Self> {
+        let words = |items: u32| items / 32 + 1;
+        let heads = self.recorder.spare::<u32>(Spare::Heads, words(self.source().capacity()) as usize)?;
+        self.pass(self.source(), words).map_into(&heads, wgsl!("0u"))?;
+        let note_starts = Part::library("fn note_starts(word: u32, bits: u32) { atomicOr(&noted[word], bits); }");
+        self.check_rows(name, &heads, note_starts)?;
+        Ok(self.bind("heads".into(), &heads, Access::Hidden))
+    }
+}

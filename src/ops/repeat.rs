@@ -1,0 +1,71 @@
+//! Loops that stop on the GPU.
+
+use super::each::Each;
+use super::operation::Room;
+use crate::element::Element;
+use crate::error::{Result, check_limit};
+use crate::exec::GRID_WORDS;
+use crate::plan::Work;
+use crate::recorder::{Loop, Recorder};
+use crate::vec::GpuVec;
+use crate::wgsl::{Access, Part, Snippet, shader_file};
+
+const MOST_CALLS: u64 = 1 << 18;
+const START: Part =
+    Part::library("fn goes_on() -> bool { return true; } fn rounds_after(rounds: u32) -> u32 { return 0u; }");
+const END_ROUND: Part = Part::library(
+    "fn goes_on() -> bool { return header_0.len > 0u; } fn rounds_after(rounds: u32) -> u32 { return rounds + 1u; }",
+);
+
+impl Recorder<'_> {
+    /// Runs what `body` records again and again, until the vector that it returns is empty, or `most_rounds` times.
+    /// Gives the number of rounds that ran, as a vector of one element.
+    ///
+    /// `body` is called once. It gets a vector whose one element is the number of the round, from zero. Whatever it
+    /// writes keeps the contents from the last round that ran. Nothing is read back: all rounds are recorded, and
+    /// those after the stop do nothing.
+    ///
+    /// ```
+    /// # use wgpu_ragged::{Gpu, wgsl};
+    /// # let gpu = pollster::block_on(Gpu::new())?;
+    /// let values = gpu.upload(&[40u32, 3])?;
+    /// let rounds = gpu.run(|rec| {
+    ///     rec.repeat_until_empty(100, |rec, _round| {
+    ///         rec.each(&values).map_into(&values, wgsl!("x / 2u"))?;
+    ///         rec.filter(&values, wgsl!("x > 9u"))
+    ///     })
+    /// })?;
+    /// assert_eq!((gpu.read(&rounds)?, gpu.read(&values)?), (vec![3], vec![5, 0]));
+    /// # Ok::<(), wgpu_ragged::Error>(())
+    /// ```
+    #[track_caller]
+    pub fn repeat_until_empty<T: Element>(
+        &mut self,
+        most_rounds: usize,
+        body: impl FnOnce(&mut Self, &GpuVec<u32>) -> Result<GpuVec<T>>,
+    ) -> Result<GpuVec<u32>> {
+        let state = GpuVec::uncomputed(&self.gpu.context, 1 + 2 * GRID_WORDS)?;
+        self.range(GRID_WORDS).steer(&state, START)?;
+        if most_rounds > 0 {
+            self.loops.push(Loop { state: state.storage.clone(), calls: Vec::new() });
+            let recorded = match body(self, &state) {
+                Ok(left) => self.range(GRID_WORDS).bind("left".into(), &left, Access::Length).steer(&state, END_ROUND),
+                Err(error) => Err(error),
+            };
+            let calls = self.loops.pop().expect("it was pushed above").calls;
+            recorded?;
+            let total = (calls.len() as u64).saturating_mul(most_rounds as u64);
+            check_limit("operations in all rounds of a loop", total, MOST_CALLS, "Run it in several parts")?;
+            (1..most_rounds).flat_map(|_| &calls).try_for_each(|call| self.push(call.clone()))?;
+        }
+        self.range(1).input("state", &state).map(Snippet::new("repeat_until_empty", "state[0]"))
+    }
+}
+
+impl Each<'_, '_, u32> {
+    fn steer(self, state: &GpuVec<u32>, hooks: Part) -> Result<()> {
+        let operation =
+            self.with([shader_file!("ops/steer.wgsl"), hooks]).operation::<u32>("repeat_until_empty", Work::ForEach)?;
+        operation.record_into(Room::One, Some(state)).map(drop)
+    }
+}

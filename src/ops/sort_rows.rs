@@ -1,0 +1,132 @@
+//! Stable sort within rows: a merge sort for those that fit in workgroup memory, and the radix sort for the others.
+
+use super::operation::Room;
+use super::sort::{Columns, record_sort};
+use crate::element::Element;
+use crate::error::Result;
+use crate::key::{Encoding, Key, Order};
+use crate::plan::{SORT_CHUNK_KEYS, SORT_CHUNKS, Work};
+use crate::ragged::{Ragged, Rows};
+use crate::recorder::{Recorder, Spare};
+use crate::vec::GpuVec;
+use crate::wgsl::{Part, shader_file};
+
+/// A number with as many bits as a key has, in the order of that key's words.
+fn as_words<K: Key>(bits: u64) -> K::Words {
+    let bits = if K::ENCODING == Encoding::Pair { bits.rotate_left(32) } else { bits };
+    bytemuck::pod_read_unaligned(&bits.to_le_bytes()[..size_of::<K>()])
+}
+
+impl Recorder<'_> {
+    /// The same rows, each with its keys in order.
+    ///
+    /// ```
+    /// # use wgpu_ragged::{Gpu, Order};
+    /// # let gpu = pollster::block_on(Gpu::new())?;
+    /// let lists = gpu.upload_rows(&[vec![3i32, -1, 2], vec![], vec![1, 0]])?;
+    /// let sorted = gpu.run(|rec| rec.sort_rows(&lists, Order::ascending()))?;
+    /// assert_eq!(gpu.read_rows(&sorted)?, [vec![-1, 2, 3], vec![], vec![0, 1]]);
+    /// # Ok::<(), wgpu_ragged::Error>(())
+    /// ```
+    #[track_caller]
+    pub fn sort_rows<K: Key>(&mut self, keys: &Ragged<K>, order: Order) -> Result<Ragged<K>> {
+        Ok(self.sort_in_rows::<K, u32>(keys, None, None, &order)?.0)
+    }
+
+    /// [`sort_rows`](Self::sort_rows) into `output`, which may be the keys' own vector.
+    #[track_caller]
+    pub fn sort_rows_into<K: Key>(&mut self, output: &GpuVec<K>, keys: &Ragged<K>, order: Order) -> Result<Ragged<K>> {
+        Ok(self.sort_in_rows::<K, u32>(keys, None, Some((output.clone(), None)), &order)?.0)
+    }
+
+    /// [`sort_rows`](Self::sort_rows), with a second column that moves with the keys. Equal keys keep their order.
+    #[track_caller]
+    pub fn sort_row_pairs<K: Key, V: Element>(
+        &mut self,
+        keys: &Ragged<K>,
+        values: &GpuVec<V>,
+        order: Order,
+    ) -> Result<(Ragged<K>, Ragged<V>)> {
+        let (keys, values) = self.sort_in_rows(keys, Some(values), None, &order)?;
+        let values = keys.with_values(&values.expect("values came in"));
+        Ok((keys, values))
+    }
+
+    /// [`sort_row_pairs`](Self::sort_row_pairs) into `outputs`, which may be the vectors of the keys and of the values.
+    #[track_caller]
+    pub fn sort_row_pairs_into<K: Key, V: Element>(
+        &mut self,
+        outputs: (&GpuVec<K>, &GpuVec<V>),
+        keys: &Ragged<K>,
+        values: &GpuVec<V>,
+        order: Order,
+    ) -> Result<(Ragged<K>, Ragged<V>)> {
+        let columns = (outputs.0.clone(), Some(outputs.1.clone()));
+        let (keys, _) = self.sort_in_rows(keys, Some(values), Some(columns), &order)?;
+        let values = keys.with_values(outputs.1);
+        Ok((keys, values))
+    }
+
+    #[track_caller]
+    fn sort_in_rows<K: Key, V: Element>(
+        &mut self,
+        keys: &Ragged<K>,
+        values: Option<&GpuVec<V>>,
+        output: Option<Columns<K, V>>,
+        order: &Order,
+    ) -> Result<(Ragged<K>, Option<GpuVec<V>>)> {
+        let (offsets, packed) = self.packed(keys)?;
+        let values = match (values, keys.rows()) {
+            (Some(values), Rows::Ranges(_)) => Some(self.packed(&keys.with_values(values))?.1),
+            _ => values.cloned(),
+        };
+        let (keys, values) = self.radix_sort((packed, values), output, Some(&offsets), order)?;
+        Ok((Ragged::from_offsets(&offsets, &keys), values))
+    }
+
+    /// Returns the output, which still lacks the long rows, and the chunks of those.
+    #[track_caller]
+    pub(super) fn sort_short_rows<K: Key, V: Element>(
+        &mut self,
+        input: &Columns<K, V>,
+        output: Option<&Columns<K, V>>,
+        offsets: &GpuVec<u32>,
+        order: &Order,
+    ) -> Result<(Columns<K, V>, GpuVec<[u32; 4]>)> {
+        let (bits, [flips, flips_if_negative]) = (order.checked_bits::<K>()?, order.flips::<K>());
+        let mask = ((1u128 << bits.end) - (1 << bits.start)) as u64;
+        let parts = [
+            Part::library(match (size_of::<K>(), K::ENCODING) {
+                (4, _) => "const KEY_WORDS = 1u; const MAJOR_WORD = 0u;",
+                (_, Encoding::Pair) => "const KEY_WORDS = 2u; const MAJOR_WORD = 0u;",
+                _ => "const KEY_WORDS = 2u; const MAJOR_WORD = 1u;",
+            }),
+            Part::library(match bits.len() < 8 * size_of::<K>() {
+                true => "const IGNORES_BITS = true;",
+                false => "const IGNORES_BITS = false;",
+            }),
+            if input.1.is_some() {
+                shader_file!("sort/pair_entries.wgsl")
+            } else {
+                shader_file!("sort/key_entries.wgsl")
+            },
+        ];
+        let each =
+            self.each(&input.0.cast::<K::Words>()).within(offsets).with(parts).uniform("mask", as_words::<K>(mask));
+        let each =
+            each.uniform("flips", as_words::<K>(flips)).uniform("flips_if_negative", as_words::<K>(flips_if_negative));
+        let output = record_sort(each, Work::RowSort, input.1.as_ref(), output)?;
+
+        let longest = self.plans.last().expect("a call was just recorded").1.tile_items();
+        let keys = input.0.capacity() as u32;
+        let chunks = self.spare(Spare::Chunks, (keys / longest + SORT_CHUNKS.min(keys / SORT_CHUNK_KEYS)) as usize)?;
+        // From the output, so that the radix passes inherit a bad row.
+        let mut sorted = self.each(&output.0.cast::<K::Words>()).within(offsets);
+        let probes =
+            sorted.pass(output.0.storage.clone(), move |keys| keys.div_ceil(longest)).uniform("longest", longest);
+        let probes = probes.uniform("most_chunks", SORT_CHUNKS).uniform("fewest_keys", SORT_CHUNK_KEYS);
+        let (body, hooks) = (shader_file!("sort/list_chunks.wgsl"), shader_file!("ops/emit_values.wgsl"));
+        probes.emission("sort", Work::Emit, body, hooks)?.record_into(Room::Unknown, Some(&chunks))?;
+        Ok((output, chunks))
+    }
+}

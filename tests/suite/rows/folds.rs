@@ -1,0 +1,126 @@
+use wgpu_ragged::plan::Force;
+use wgpu_ragged::{Monoid, Ragged, wgsl};
+
+use super::*;
+
+fn totals(rows: &[Vec<u32>]) -> Vec<u32> {
+    rows.iter().map(|row| row.iter().copied().fold(AFFINE_IDENTITY, compose_affine)).collect()
+}
+
+fn prefixes(rows: &[Vec<u32>]) -> Vec<Vec<u32>> {
+    rows.iter().map(|row| scanned(row, compose_affine)).collect()
+}
+
+#[gpu_test]
+async fn reduce_keeps_order_around_each_tile() {
+    for (gpu, step) in both_steps(&gpu().await) {
+        for lengths in [mixed_lengths(4 * few_lanes(&gpu) as usize), vec![], vec![0], vec![1], vec![0; 999], vec![999]]
+        {
+            let rows = cut(&lengths, affine_words);
+            let (ragged, output) = (sliced(&gpu, &rows), poisoned(&gpu, &[], rows.len() + 9));
+            submit(&gpu, |rec| rec.in_rows(&ragged).reduce_into(&output, affine()));
+            assert_holds(&gpu, &output, &totals(&rows), (step, lengths.len())).await;
+        }
+    }
+}
+
+#[gpu_test]
+async fn scan_starts_anew_in_each_row_with_each_carry() {
+    let gpu = gpu().await;
+    for force in each_part_once(&gpu) {
+        let gpu = gpu.forcing(Force { lanes: Some(few_lanes(&gpu)), ..force });
+        for lengths in [mixed_lengths(256), vec![], vec![0, 0], vec![1]] {
+            let rows = cut(&lengths, affine_words);
+            let ragged = sliced(&gpu, &rows);
+            assert_same(&compute_rows(&gpu, |rec| rec.scan_rows(&ragged, affine())).await, &prefixes(&rows), force);
+        }
+    }
+    let rows = cut(&mixed_lengths(256), affine_words);
+    let ragged = sliced(&gpu, &rows);
+    let shifted = |row: &Vec<u32>| [&[AFFINE_IDENTITY], &row[..]].concat()[..row.len()].to_vec();
+    let found = compute_rows(&gpu, |rec| rec.in_rows(&ragged).exclusive_scan_into(ragged.values(), affine())).await;
+    assert_same(&found, &prefixes(&rows).iter().map(shifted).collect::<Vec<_>>(), "exclusive, in place");
+}
+
+#[gpu_test]
+async fn skewed_rows_reduce_and_scan() {
+    let gpu = gpu().await;
+    for (name, lengths) in skewed_lengths(many(&gpu)) {
+        let rows = cut(&lengths, affine_words);
+        let ragged = gpu.upload_rows(&rows).unwrap();
+        assert_same(&compute(&gpu, |rec| rec.reduce_rows(&ragged, affine())).await, &totals(&rows), name);
+        assert_same(&compute_rows(&gpu, |rec| rec.scan_rows(&ragged, affine())).await, &prefixes(&rows), name);
+    }
+}
+
+#[gpu_test]
+async fn floats_repeat_and_a_fused_map_sees_its_row() {
+    let gpu = gpu().await;
+    let rows = cut(&mixed_lengths(700), |len| words(len).iter().map(|word| (word >> 8) as f32 / 1e6).collect());
+    let ragged = gpu.upload_rows(&rows).unwrap();
+    let weighted = |rec: &mut Recorder| {
+        rec.in_rows(&ragged).mapped::<f32>(wgsl!("x * f32(row % 3u + rank % 2u)")).reduce(Monoid::sum())
+    };
+    let sums = compute(&gpu, weighted).await;
+    for (row, (values, sum)) in rows.iter().zip(&sums).enumerate() {
+        let exact: f64 = values.iter().enumerate().map(|(rank, x)| f64::from(*x) * (row % 3 + rank % 2) as f64).sum();
+        assert!((f64::from(*sum) - exact).abs() <= 1e-5 * exact, "row {row}: {sum} for {exact}");
+    }
+    for _ in 0..3 {
+        assert_same(&compute(&gpu, weighted).await, &sums, "another run");
+    }
+}
+
+#[gpu_test]
+async fn argmin_gives_the_first_rank_and_skips_nan() {
+    let gpu = gpu().await;
+    let number = |word: &u32| if word % 5 == 0 { f32::NAN } else { (word % 90) as f32 - 9.0 };
+    let rows = cut(&mixed_lengths(600), |len| words(len).iter().map(number).collect());
+    let ragged = gpu.upload_rows(&rows).unwrap();
+    let smallest = |row: &Vec<f32>| {
+        let value = row.iter().copied().fold(f32::INFINITY, f32::min);
+        (value, row.iter().position(|x| *x == value).map_or(u32::MAX, |rank| rank as u32))
+    };
+    let found: Vec<_> =
+        compute(&gpu, |rec| rec.in_rows(&ragged).argmin()).await.iter().map(|at| (at.value, at.index)).collect();
+    assert_same(&found, &rows.iter().map(smallest).collect::<Vec<_>>(), "argmin");
+}
+
+#[gpu_test]
+async fn wide_elements_reduce_and_scan() {
+    let gpu = gpu().await;
+    let rows = cut(&mixed_lengths(64), |len| words(len).iter().map(|&word| [word, !word, word / 3]).collect());
+    let ragged = gpu.upload_rows(&rows).unwrap();
+    let larger = |a: [u32; 3], b: [u32; 3]| [0, 1, 2].map(|k| a[k].max(b[k]));
+    let expected: Vec<_> = rows.iter().map(|row| scanned(row, larger)).collect();
+    assert_same(&compute_rows(&gpu, |rec| rec.scan_rows(&ragged, Monoid::max())).await, &expected, "vec3");
+
+    let last =
+        Monoid::<[u32; 60]>::new(wgsl!("array<u32, 60>()"), wgsl!("var last = b; if b[59] == 0u { last = a; } last"));
+    let widen = wgsl!("var wide: array<u32, 60>; wide[59] = x.x | 1u; wide");
+    let found = compute(&gpu, |rec| rec.in_rows(&ragged).mapped(widen).reduce(last)).await;
+    let expected: Vec<_> = rows.iter().map(|row| row.last().map_or(0, |x| x[0] | 1)).collect();
+    assert_same(&found.iter().map(|wide| wide[59]).collect::<Vec<_>>(), &expected, "240 bytes");
+}
+
+#[gpu_test]
+async fn rows_that_grow_or_overlap_are_followed() {
+    let gpu = gpu().await;
+    let (sums, prefixes) = run(&gpu, |rec| {
+        let counts = rec.range(2).emit::<u32>(wgsl!("for (var k = 0u; k < 300u; k++) { emit(k); }"))?;
+        let ones = rec.each(&counts).expand()?.map::<u32>(wgsl!("1u"))?;
+        Ok((rec.reduce_rows(&ones, Monoid::sum())?, rec.scan_rows(&ones, Monoid::sum())?))
+    })
+    .await;
+    let counts: Vec<u32> = (0..600).map(|row| row % 300).collect();
+    assert_eq!(read(&gpu, &sums).await, counts);
+    let expected: Vec<Vec<u32>> = counts.iter().map(|&count| (1..=count).collect()).collect();
+    assert_same(&gpu.read_rows_async(&prefixes).await.unwrap(), &expected, "prefixes");
+
+    let (ranges, values) = (gpu.upload(&[[2u32, 2], [9, 0], [0, 4], [1, 1]]).unwrap(), gpu.upload(&[1u32; 9]).unwrap());
+    let loose = Ragged::from_ranges(&ranges, &values);
+    assert_eq!(
+        compute(&gpu, |rec| rec.in_rows(&loose).mapped::<u32>(wgsl!("x + i")).reduce(Monoid::sum())).await,
+        [7, 0, 10, 2]
+    );
+}

@@ -1,0 +1,65 @@
+use wgpu_ragged::{Error, GpuVec, Monoid, Order, wgsl};
+
+use super::*;
+
+type Operation = fn(&mut Recorder, &Ragged<u32>) -> Result<GpuVec<u32>>;
+
+const OPERATIONS: [Operation; 5] = [
+    |rec, ragged| rec.reduce_rows(ragged, Monoid::sum()),
+    |rec, ragged| Ok(rec.scan_rows(ragged, Monoid::sum())?.values().clone()),
+    |rec, ragged| Ok(rec.in_rows(ragged).map(wgsl!("rank"))?.values().clone()),
+    |rec, ragged| Ok(rec.in_rows(ragged).filter(IS_ODD)?.values().clone()),
+    |rec, ragged| Ok(rec.sort_rows(ragged, Order::ascending())?.values().clone()),
+];
+
+#[gpu_test]
+async fn a_bad_row_is_named_by_every_operation() {
+    let gpu = gpu().await;
+    let changed = |row: usize, offset: u32| {
+        let mut offsets: Vec<u32> = (0..=3000).map(|row| 3 * row).collect();
+        offsets[row] = offset;
+        offsets
+    };
+    let cases = [
+        (changed(1501, 4499), 9000, Some(1500)),
+        (changed(3000, 9001), 9000, Some(2999)),
+        (changed(0, u32::MAX), 9000, Some(0)),
+        (vec![0, 0, 1], 0, Some(1)),
+        (words(3000), 9000, None),
+        (words(3000).iter().map(|word| word % 9000).collect(), 9000, None),
+    ];
+    for (offsets, values, bad) in cases {
+        let ragged = Ragged::from_offsets(&gpu.upload(&offsets).unwrap(), &gpu.zeros(values).unwrap());
+        for (number, operation) in OPERATIONS.into_iter().enumerate() {
+            let result = submit(&gpu, |rec| operation(rec, &ragged));
+            let error = gpu.read_async(&result).await.expect_err("a row is bad");
+            let Error::BadRow { row, .. } = error else { panic!("operation {number}: {error}") };
+            assert!(
+                offsets[row] > offsets[row + 1] || offsets[row + 1] as usize > values,
+                "operation {number}: {error}"
+            );
+            assert!(bad.is_none_or(|bad| bad == row), "operation {number}: {error}");
+            assert_mentions(&error, &["mistakes.rs"]);
+        }
+    }
+}
+
+#[gpu_test]
+async fn no_body_runs_on_bad_rows_and_row_and_rank_are_taken() {
+    let gpu = gpu().await;
+    let ragged = Ragged::from_offsets(&gpu.upload(&[0u32, 2, 1]).unwrap(), &gpu.zeros::<u32>(2).unwrap());
+    let visits = gpu.zeros::<u32>(1).unwrap();
+    let error = failure(&gpu, |rec| {
+        rec.in_rows(&ragged).atomic("visits", &visits).for_each(wgsl!("atomicAdd(&visits[0], 1u);"))
+    })
+    .await;
+    assert!(matches!(error, Error::BadRow { row: 1, .. }), "{error}");
+    assert_eq!(read(&gpu, &visits).await, [0]);
+
+    let error = failure(&gpu, |rec| rec.in_rows(&ragged).uniform("rank", 1u32).map::<u32>(wgsl!("rank"))).await;
+    assert_mentions(&error, &["rank", "parameter"]);
+    assert_eq!(
+        underlined(&failure(&gpu, |rec| rec.in_rows(&ragged).map::<u32>(wgsl!("row + column"))).await),
+        "column"
+    );
+}
