@@ -36,6 +36,11 @@ pub fn fields(line: &str) -> Vec<&str> {
     words.map(|word| word.trim_matches('"')).filter(|word| !word.is_empty()).collect()
 }
 
+/// A finite number. Fortran writes exponents with a D.
+pub fn real(field: &str) -> Option<f64> {
+    field.replace(['D', 'd'], "e").parse().ok().filter(|number: &f64| number.is_finite())
+}
+
 /// The sum of `(k + 1) * values[k]`, modulo 2^32, which pins their order.
 pub fn checksum(values: &[u32]) -> u32 {
     values.iter().zip(1u32..).fold(0, |sum, (value, k)| sum.wrapping_add(value.wrapping_mul(k)))

@@ -1,9 +1,5 @@
-// The energy and the virial of atom `i` with its `x` neighbours. Each pair is in one list only.
+// The energy and the virial of atom `row` with its neighbour `x`. Each pair is in one list only.
 
-var sums = vec2(0.0);
-for (var k = 0u; k < x; k++) {
-    let squared = squared_distance(i, lists[i][k]);
-    let s = 1.0 / (squared * squared * squared);
-    sums += vec2(4.0 * (s * s - s), 24.0 * (2.0 * s * s - s));
-}
-sums
+let squared = squared_distance(atoms_at(row), atoms_at(x));
+let s = 1.0 / (squared * squared * squared);
+vec2(4.0 * (s * s - s), 24.0 * (2.0 * s * s - s))

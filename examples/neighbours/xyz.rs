@@ -4,10 +4,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::common::{fields, numbered_lines};
+use crate::common::{fields, numbered_lines, real};
 
-/// Every pair is tested, so the time goes by the square of this.
-const MAX_ATOMS: usize = 1_000_000;
+const MAX_ATOMS: usize = 20_000_000;
 
 pub fn read(path: &Path) -> Result<Vec<[f64; 3]>> {
     parse(&std::fs::read_to_string(path)?)
@@ -17,9 +16,7 @@ pub fn read(path: &Path) -> Result<Vec<[f64; 3]>> {
 fn position(line: &str) -> Option<[f64; 3]> {
     let fields = fields(line);
     let coordinates = if fields.len() == 3 { &fields[..] } else { fields.get(1..4)? };
-    // Fortran writes exponents with a D.
-    let number = |field: &&str| field.replace(['D', 'd'], "e").parse().ok().filter(|number: &f64| number.is_finite());
-    coordinates.iter().map(number).collect::<Option<Vec<_>>>()?.try_into().ok()
+    coordinates.iter().copied().map(real).collect::<Option<Vec<_>>>()?.try_into().ok()
 }
 
 /// The number of atoms, a comment line that may be missing, and a line for each atom.
