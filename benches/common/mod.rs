@@ -14,15 +14,53 @@ pub fn selected(case: &str) -> bool {
     filters.is_empty() || filters.iter().any(|filter| case.contains(filter))
 }
 
-/// Uniform random words: the top half of SplitMix64. `cub.cu` makes the same ones.
+/// The top half of SplitMix64. `timing.cuh` makes the same words.
+fn random_word(index: u64) -> u32 {
+    let mut z = (index + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    ((z ^ (z >> 31)) >> 32) as u32
+}
+
 pub fn random_words(len: usize) -> Vec<u32> {
-    let word = |index: u64| {
-        let mut z = (index + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        ((z ^ (z >> 31)) >> 32) as u32
+    (0..len as u64).map(random_word).collect()
+}
+
+/// The offsets of `len` values in rows of a shape, with the last row cut short. `rows.cu` makes the same ones.
+pub fn row_offsets(shape: &str, len: u32) -> Vec<u32> {
+    let mut offsets = vec![0];
+    while let Some(&start) = offsets.last().filter(|start| **start < len) {
+        let word = random_word((1 << 32) + offsets.len() as u64);
+        let row_len = match shape {
+            "0-5" => word % 6,
+            "2-26" => 2 + word % 25,
+            "0-512" => word % 513,
+            "power-law" => (((f64::from(word) + 1.0) / 2f64.powi(32)).powf(-1.0 / 1.1) as u32).min(1 << 22),
+            "one-giant" if (len / 4..len / 2).contains(&start) => len / 2,
+            "one-giant" => word % 33,
+            "0-9999" => word % 10_000,
+            "mostly-empty" => u32::from(word.is_multiple_of(64)) * 64,
+            _ => panic!("there is no shape {shape}"),
+        };
+        offsets.push(len.min(start + row_len));
+    }
+    offsets
+}
+
+pub fn rows<'a>(offsets: &'a [u32], values: &'a [u32]) -> impl Iterator<Item = &'a [u32]> {
+    offsets.windows(2).map(|bounds| &values[bounds[0] as usize..bounds[1] as usize])
+}
+
+pub fn row_totals(offsets: &[u32], values: &[u32]) -> Vec<u32> {
+    rows(offsets, values).map(total).collect()
+}
+
+/// Whether `sums` holds the running sums within each row.
+pub fn is_row_scan(offsets: &[u32], values: &[u32], sums: &[u32]) -> bool {
+    let steps_by = |(values, sums): (&[u32], &[u32])| {
+        [0].iter().chain(sums).zip(values).map(|(before, value)| before.wrapping_add(*value)).eq(sums.iter().copied())
     };
-    (0..len as u64).map(word).collect()
+    values.len() == sums.len() && rows(offsets, values).zip(rows(offsets, sums)).all(steps_by)
 }
 
 pub fn running_sums(words: &[u32]) -> Vec<u32> {

@@ -6,6 +6,7 @@ mod arena;
 #[path = "../common/mod.rs"]
 mod common;
 mod flat;
+mod rows;
 mod sort;
 mod teams;
 mod timing;
@@ -18,5 +19,6 @@ fn main() -> Result<()> {
     flat::run(&gpu)?;
     teams::run(&gpu)?;
     arena::run(&gpu)?;
-    sort::run(&gpu)
+    sort::run(&gpu)?;
+    rows::run(&gpu)
 }

@@ -30,14 +30,16 @@ inline bool selected(const std::string &name) {
     return filters.empty() || std::any_of(filters.begin(), filters.end(), matches);
 }
 
+inline uint32_t random_word(uint64_t index) {
+    uint64_t z = (index + 1) * 0x9e3779b97f4a7c15ull;
+    z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9ull;
+    z = (z ^ (z >> 27)) * 0x94d049bb133111ebull;
+    return (z ^ (z >> 31)) >> 32;
+}
+
 inline Words random_words(size_t len) {
     Words words(len);
-    for (size_t index = 0; index < len; index++) {
-        uint64_t z = (index + 1) * 0x9e3779b97f4a7c15ull;
-        z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9ull;
-        z = (z ^ (z >> 27)) * 0x94d049bb133111ebull;
-        words[index] = (z ^ (z >> 31)) >> 32;
-    }
+    for (size_t index = 0; index < len; index++) words[index] = random_word(index);
     return words;
 }
 
@@ -90,15 +92,20 @@ inline double median_microseconds(const std::function<void()> &batch) {
     return samples[samples.size() / 2];
 }
 
-inline double launch_microseconds(const std::function<void()> &call) {
+// A call that waits for the GPU midway cannot be captured.
+inline double launch_microseconds(const std::function<void()> &call, bool can_be_captured = true) {
     int calls = 1;
     auto launches = [&] {
         for (int made = 0; made < calls; made++) call();
     };
     // The first call loads the kernel. Only a short one is timed again, eight in a row.
     batch_microseconds(launches);
-    if (batch_microseconds(launches) < 20e3) calls = 8;
+    double once = batch_microseconds(launches);
+    // Beside a call this long, the warm-up and the way of launching count for nothing.
+    if (once > 100e3) return once;
+    if (once < 20e3) calls = 8;
     calls = std::clamp(int(20e3 * calls / batch_microseconds(launches)), 1, 2000);
+    if (!can_be_captured) return median_microseconds(launches) / calls;
 
     cudaGraph_t graph;
     cudaGraphExec_t replay;
@@ -113,11 +120,11 @@ inline double launch_microseconds(const std::function<void()> &call) {
 }
 
 // `call` follows CUB's habit: with no scratch, it only says how much it needs.
-inline double call_microseconds(const std::function<cudaError_t(void *, size_t &)> &call) {
+inline double call_microseconds(const std::function<cudaError_t(void *, size_t &)> &call, bool can_be_captured = true) {
     size_t bytes = 0;
     check(call(nullptr, bytes));
     DeviceArray<char> scratch(bytes);
-    return launch_microseconds([&] { check(call(scratch.data, bytes)); });
+    return launch_microseconds([&] { check(call(scratch.data, bytes)); }, can_be_captured);
 }
 
 inline void report(const std::string &name, const char *implementation, double microseconds, bool is_right) {

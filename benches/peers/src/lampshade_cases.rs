@@ -1,9 +1,6 @@
 //! Times lampshade on the benchmark's cases.
 
-#[path = "../../common/mod.rs"]
-mod common;
-
-use common::{gpu_microseconds, odd_words, random_words, report, running_sums, selected, sorting_order, total};
+use crate::common::{gpu_microseconds, odd_words, random_words, report, running_sums, selected, sorting_order, total};
 use lampshade::{Compactor, Context, KeyValueSorter, Reducer, Scanner, Sorter, U32Reduction};
 use wgpu::util::DeviceExt;
 use wgpu::{Buffer, BufferUsages, CommandEncoder};
@@ -61,7 +58,7 @@ fn sorts(context: &Context, power: u32) {
     }
 }
 
-fn main() -> Result<(), lampshade::Error> {
+pub fn run() -> Result<(), lampshade::Error> {
     let context = &pollster::block_on(Context::init())?;
     [16, 20, 24].into_iter().for_each(|power| sorts(context, power));
     for power in [16, 20, 24, 28] {
