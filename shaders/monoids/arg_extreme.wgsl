@@ -17,7 +17,3 @@ fn combine(earlier: Acc, later: Acc) -> Acc {
     }
     return earlier;
 }
-
-fn result_of(total: Acc) -> Acc {
-    return total;
-}

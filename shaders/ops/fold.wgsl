@@ -1,15 +1,14 @@
 // The hooks that scan and reduce share: combine a crew's items in order.
-
-// Each item's prefix within its crew's stretch. Drivers drop it where nothing is stored.
-var<private> prefixes: array<array<Acc, GRAIN>, ROUNDS>;
+//
+// `operand_at`, `keep_prefix` and `result_of` come from `fold_flat.wgsl` or `scan_rows.wgsl`.
 
 fn load(tile: u32) -> Acc {
     let sources = read_runs(tile, striped_run(tile, 0u), crew_width());
     var operands: array<array<Acc, GRAIN>, ROUNDS>;
     for (var r = 0u; r < ROUNDS; r++) { // unrolled
         for (var k = 0u; k < GRAIN; k++) { // unrolled
-            let index = index_of(striped_run(tile, r), k);
-            operands[r][k] = operand_of(item_of(sources[r][k], index), index);
+            let run = striped_run(tile, r);
+            operands[r][k] = operand_at(item_of(sources[r][k], index_of(run, k)), run, k);
         }
     }
     if present != ALL_PRESENT {
@@ -25,17 +24,18 @@ fn load(tile: u32) -> Acc {
     var stretch = identity();
     for (var r = 0u; r < ROUNDS; r++) { // unrolled
         var run = identity();
+        var in_run: array<Acc, GRAIN>;
         for (var k = 0u; k < GRAIN; k++) { // unrolled
-            prefixes[r][k] = run;
+            in_run[k] = run;
             run = combine(run, operands[r][k]);
             if !EXCLUSIVE {
-                prefixes[r][k] = run;
+                in_run[k] = run;
             }
         }
         let runs = crew_scan(run);
         let before = combine(stretch, runs.before);
         for (var k = 0u; k < GRAIN; k++) { // unrolled
-            prefixes[r][k] = combine(before, prefixes[r][k]);
+            keep_prefix(r * GRAIN + k, combine(before, in_run[k]));
         }
         stretch = combine(stretch, runs.total);
     }
@@ -45,7 +45,7 @@ fn load(tile: u32) -> Acc {
 fn prefixes_after(before: Acc, turn: u32) -> array<Output, GRAIN> {
     var results: array<Output, GRAIN>;
     for (var k = 0u; k < GRAIN; k++) { // unrolled
-        results[k] = result_of(combine(before, prefixes[turn][k]));
+        results[k] = result_of(before, turn * GRAIN + k);
     }
     return results;
 }

@@ -47,21 +47,27 @@ fn precedes(first: Entry, second: Entry) -> bool {
     return (left[MAJOR_WORD] < right[MAJOR_WORD]) | ((left[MAJOR_WORD] == right[MAJOR_WORD]) & wins_tie);
 }
 
-// Only neighbours are swapped, which keeps equal keys in order.
+// An insertion sort, which is stable, and costs little where rows are tiny.
 fn sort_own(first: u32, count: u32) {
     for (var r = 0u; r < ROUNDS; r++) { // unrolled
         own[r] = stage[first + r];
-        own[r].key = select(~Source(), own[r].key, r < count);
     }
     for (var r = 0u; r < ROUNDS; r++) { // unrolled
-        for (var k = 0u; k < PAIRS; k++) { // unrolled
-            const left = 2u * k + r % 2u;
-            let swaps = precedes(own[left + 1u], own[left]);
-            let smaller = either(own[left], own[left + 1u], swaps);
-            own[left + 1u] = either(own[left + 1u], own[left], swaps);
-            own[left] = smaller;
+        if r < count {
+            for (var k = 0u; k < ROUNDS; k++) { // unrolled
+                if k < r {
+                    order_pair(max(r, k + 1u) - k - 1u);
+                }
+            }
         }
     }
+}
+
+fn order_pair(left: u32) {
+    let swaps = precedes(own[left + 1u], own[left]);
+    let smaller = either(own[left], own[left + 1u], swaps);
+    own[left + 1u] = either(own[left + 1u], own[left], swaps);
+    own[left] = smaller;
 }
 
 // Takes the entries from `skipped` on of the merge of two runs, which meet at `middle`.

@@ -151,11 +151,10 @@ impl Call {
 
     fn job(&self, survey: &Survey) -> Job {
         let kernel = &self.kernel;
-        let held = [kernel.source.bytes(), kernel.item().bytes()].into_iter().chain(match self.work {
-            Work::Scan => Some(kernel.scanned_bytes()),
-            Work::RowReduce => Some(kernel.acc.bytes()),
-            _ => None,
-        });
+        let holds_totals = matches!(self.work, Work::Scan | Work::RowReduce);
+        let held =
+            [kernel.source.bytes(), kernel.item().bytes()].into_iter().chain(holds_totals.then(|| kernel.acc.bytes()));
+        let searches = kernel.segments.as_ref().is_some_and(|segments| segments.searches);
         // A sort of rows stages a word for each value beside its key.
         let staged = if self.work == Work::RowSort { kernel.outputs.len() as u32 } else { 1 };
         Job {
@@ -165,7 +164,7 @@ impl Call {
             output_bytes: kernel.output().map_or(0, |ty| staged * ty.stride() as u32),
             acc_bytes: kernel.scanned_bytes() as u32,
             acc_words: survey.acc_words,
-            code_size: survey.code_size,
+            code_size: if searches { usize::MAX } else { survey.code_size },
             in_place: kernel.origin == Origin::InPlace,
         }
     }

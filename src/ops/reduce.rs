@@ -2,6 +2,7 @@
 
 use super::each::Each;
 use super::operation::Room;
+use super::scan::FLAT_FOLD;
 use crate::element::{Element, Indexed, Number};
 use crate::error::Result;
 use crate::monoid::Monoid;
@@ -23,7 +24,7 @@ impl<T: Element> Each<'_, '_, T> {
     }
 
     fn record_reduce<A: Element>(self, name: &'static str, output: Option<&GpuVec<A>>) -> Result<GpuVec<A>> {
-        let each = self.with([shader_file!("ops/fold.wgsl"), shader_file!("ops/reduce.wgsl")]);
+        let each = self.with(FLAT_FOLD).with([shader_file!("ops/reduce.wgsl")]);
         each.operation::<A>(name, Work::Reduce)?.record_into(Room::One, output)
     }
 }

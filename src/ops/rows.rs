@@ -127,6 +127,7 @@ impl<'r, 'a> Each<'r, 'a, u32> {
             shader_file!("monoids/saturating_sum.wgsl"),
             shader_file!("monoids/plain_operand.wgsl"),
             shader_file!("ops/fold.wgsl"),
+            shader_file!("ops/fold_flat.wgsl"),
             shader_file!("ops/offsets.wgsl"),
         ];
         let mut operation = self.with(parts).operation::<u32>(name, Work::Scan)?;

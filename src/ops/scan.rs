@@ -10,6 +10,7 @@ use crate::recorder::Recorder;
 use crate::vec::GpuVec;
 use crate::wgsl::{Part, shader_file};
 
+pub(super) const FLAT_FOLD: [Part; 2] = [shader_file!("ops/fold.wgsl"), shader_file!("ops/fold_flat.wgsl")];
 pub(super) const INCLUSIVE: Part = Part::library("const EXCLUSIVE = false;");
 pub(super) const EXCLUSIVE: Part = Part::library("const EXCLUSIVE = true;");
 
@@ -53,8 +54,7 @@ impl<T: Element> Each<'_, '_, T> {
     }
 
     fn record_scan(self, kind: Part, monoid: Monoid<T>, output: Option<&GpuVec<T>>) -> Result<GpuVec<T>> {
-        let each =
-            self.with([kind, shader_file!("ops/fold.wgsl"), shader_file!("ops/scan.wgsl")]).with(monoid.over_items());
+        let each = self.with(FLAT_FOLD).with([kind, shader_file!("ops/scan.wgsl")]).with(monoid.over_items());
         each.operation::<T>("scan", Work::Scan)?.record_into(Room::Exact(0), output)
     }
 }

@@ -172,6 +172,8 @@ pub(crate) struct Team {
 /// For items that lie in rows, whose offsets are the first named vector.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Segments {
+    /// Whether each item searches all rows. That is a long chain of waits, so a lane should take only one.
+    pub searches: bool,
     /// If the items were packed from ranges, which named vector holds those.
     pub ranges: Option<usize>,
     /// An operator on the kernel's `acc` that starts anew with each row.
