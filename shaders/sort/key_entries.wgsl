@@ -5,7 +5,7 @@ struct Entry {
 }
 
 fn entry_at(index: u32) -> Entry {
-    return Entry(flipped(read_source(index), false));
+    return Entry(read_source(index));
 }
 
 fn either(first: Entry, second: Entry, takes_second: bool) -> Entry {
@@ -13,5 +13,5 @@ fn either(first: Entry, second: Entry, takes_second: bool) -> Entry {
 }
 
 fn write_entry(index: u32, entry: Entry) {
-    write_output(index, flipped(entry.key, true));
+    write_output(index, entry.key);
 }

@@ -6,7 +6,7 @@ struct Entry {
 }
 
 fn entry_at(index: u32) -> Entry {
-    return Entry(flipped(read_source(index), false), word_for_value(index));
+    return Entry(read_source(index), word_for_value(index));
 }
 
 fn either(first: Entry, second: Entry, takes_second: bool) -> Entry {
@@ -14,7 +14,7 @@ fn either(first: Entry, second: Entry, takes_second: bool) -> Entry {
 }
 
 fn write_entry(index: u32, entry: Entry) {
-    write_output(index, flipped(entry.key, true));
+    write_output(index, entry.key);
     if item_count <= params.capacities[1] {
         write_values(index, value_from_word(entry.word));
     }

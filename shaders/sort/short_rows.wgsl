@@ -14,6 +14,9 @@ var<workgroup> stage: array<Entry, WINDOW_SLOTS>;
 var<workgroup> shares: array<u32, LANES>;
 
 var<private> own: array<Entry, ROUNDS>;
+// The next batch, and the bounds of the lane's row in it, which arrive while this one is sorted.
+var<private> ahead: array<Entry, ROUNDS>;
+var<private> bounds_ahead: vec2<u32>;
 
 // A sum of lanes, and the most that one row has.
 fn identity() -> Acc {
@@ -33,10 +36,12 @@ fn room_needed_up_front() -> u32 {
 }
 
 // Turns a key into bits that order as a number does. Both kinds of flips treat the top bit alike.
-fn flipped(key: Source, is_undoing: bool) -> Source {
+fn flipped(entry: Entry, is_undoing: bool) -> Entry {
     let flips = params.uniforms.$flips;
-    let signed = select(key, key ^ flips, is_undoing);
-    return key ^ select(flips, params.uniforms.$flips_if_negative, KEY_IS_FLOAT && vec2<u32>(signed).y > 0x7fffffffu);
+    let signed = select(entry.key, entry.key ^ flips, is_undoing);
+    var result = entry;
+    result.key ^= select(flips, params.uniforms.$flips_if_negative, KEY_IS_FLOAT && vec2<u32>(signed).y > 0x7fffffffu);
+    return result;
 }
 
 fn precedes(first: Entry, second: Entry) -> bool {
@@ -105,7 +110,8 @@ fn put_own(first: u32, count: u32) {
 // Gives lanes to as many rows as fit. Returns, for all lanes: those rows, their lanes, and the merges that they need.
 fn share_out(first_row: u32, end_row: u32) -> vec3<u32> {
     let row = first_row + lane();
-    let len = checked_range_named0(select(SATURATED, row, row < end_row), item_count).y;
+    let bounds = select(vec2(0u), bounds_ahead, row < end_row);
+    let len = select(0u, bounds.y - bounds.x, is_good_named0(row, bounds, item_count));
     let lanes = select(LANES + 1u, min((len + ROUNDS - 1u) / ROUNDS, LANES + 1u), row < end_row);
     let before = scan_lanes(vec2(lanes)).before;
     let fits = before.x + lanes <= LANES;
@@ -119,22 +125,29 @@ fn share_out(first_row: u32, end_row: u32) -> vec3<u32> {
     return (vec3(broadcast()) >> vec3(0u, 12u, 24u)) & vec3(0xfffu);
 }
 
-// Returns the number of rows that it has dealt with.
+fn read_ahead(first_row: u32, start: u32) {
+    bounds_ahead = vec2(offset(min(first_row + lane(), rows())), offset(min(first_row + lane() + 1u, rows())));
+    for (var r = 0u; r < ROUNDS; r++) { // unrolled
+        ahead[r] = entry_at(min(start + r * LANES + lane(), item_count - 1u));
+    }
+}
+
+// Returns the first row that it has not dealt with.
 fn sort_batch(first_row: u32, end_row: u32) -> u32 {
     let start = offset(first_row);
-    var loaded: array<Entry, ROUNDS>;
-    for (var r = 0u; r < ROUNDS; r++) { // unrolled
-        loaded[r] = entry_at(min(start + r * LANES + lane(), item_count - 1u));
-    }
     let batch = share_out(first_row, end_row);
     for (var r = 0u; r < ROUNDS; r++) { // unrolled
-        stage[r * LANES + lane()] = loaded[r];
+        stage[r * LANES + lane()] = flipped(ahead[r], false);
     }
+    // No row fits if the first is a long one.
+    let next_row = first_row + max(batch.x, 1u);
+    let next_start = offset(next_row);
     let share = select(0u, shares[lane()], lane() < batch.y);
     let row = first_row + (share & 0xffffu);
     let bounds = vec2(offset(row), offset(row + 1u)) - start;
     let first = bounds.x + (share >> 16u) * ROUNDS;
     let count = select(0u, min(bounds.y - first, ROUNDS), lane() < batch.y);
+    read_ahead(next_row, next_start);
     workgroupBarrier();
     if count > 0u {
         sort_own(first, count);
@@ -154,12 +167,11 @@ fn sort_batch(first_row: u32, end_row: u32) -> u32 {
         }
     }
     workgroupBarrier();
-    let end = min(offset(first_row + batch.x), item_count);
+    let end = select(0u, min(next_start, item_count), batch.x > 0u);
     for (var slot = lane(); slot < min(end - min(start, end), LANES * ROUNDS); slot += LANES) {
-        write_entry(start + slot, stage[slot]);
+        write_entry(start + slot, flipped(stage[slot], true));
     }
-    // No row fits if the first is a long one.
-    return max(batch.x, 1u);
+    return next_row;
 }
 
 @compute @workgroup_size(LANES)
@@ -183,8 +195,9 @@ fn sort_short_rows(place: Place, grid: Grid) {
     let stretch = find_stretch(path, chunk);
     var row = agree_on(stretch.row_range.x);
     let end_row = agree_on(stretch.row_range.y);
+    read_ahead(row, offset(row));
     while row < end_row {
-        row += sort_batch(row, end_row);
+        row = sort_batch(row, end_row);
     }
     raise_own_fault();
 }
