@@ -52,6 +52,10 @@ struct RaggedGuide;
 struct SortingGuide;
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/rows.md")]
+struct RowsGuide;
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/guide.md")]
 struct Guide;
 

@@ -10,14 +10,17 @@ struct Scratch {
     cells: array<Segment>,
 }
 
-var<workgroup> totals: array<Value, WINDOW_SLOTS>;
+// A spare slot for each lane keeps their writes in different banks.
+var<workgroup> totals: array<array<Value, LANE_ITEMS + 1u>, LANES>;
 // For each lane, a bit for each of its items that ends a row.
 var<workgroup> marks: array<atomic<u32>, LANES>;
 
 var<private> sources: array<array<Source, GRAIN>, ROUNDS>;
-// The lane's first row that is not marked yet, and its end.
+// The lane's first row that is not marked yet. Its bounds and those of the lane's next rows are read a tile ahead.
 var<private> next_row: u32;
-var<private> next_end: u32;
+var<private> next_bounds: array<vec2<u32>, ROW_TURNS>;
+// Of no use, but NVIDIA's compiler wraps an atomic whose result is dropped in a vote and a branch.
+var<private> marks_seen: u32;
 
 fn room_needed_up_front() -> u32 {
     return rows();
@@ -25,12 +28,6 @@ fn room_needed_up_front() -> u32 {
 
 fn sum_over_lanes(count: u32) -> u32 {
     return workgroup_total(Segment(identity_value(), count)).starts;
-}
-
-// The gaps keep the lanes' writes in different banks.
-fn slot_of(index: u32) -> u32 {
-    let position = index % (LANES * LANE_ITEMS);
-    return position + position / 32u;
 }
 
 fn is_whole(stretch: Stretch, first: u32) -> bool {
@@ -76,26 +73,37 @@ fn operands_from(stretch: Stretch, first: u32) -> array<Value, LANE_ITEMS> {
     return operands;
 }
 
-fn is_due(stretch: Stretch, tile_end: u32) -> bool {
-    return (next_row < stretch.row_range.y) & (next_end <= tile_end);
+fn bounds_from(row: u32) -> array<vec2<u32>, ROW_TURNS> {
+    var bounds: array<vec2<u32>, ROW_TURNS>;
+    for (var q = 0u; q < ROW_TURNS; q++) { // unrolled
+        let start = min(row + q * LANES, rows());
+        bounds[q] = vec2(offset(start), offset(min(start + 1u, rows())));
+    }
+    return bounds;
+}
+
+// Returns whether all of them end in the tile.
+fn mark_some(stretch: Stretch, tile_end: u32, bounds: array<vec2<u32>, ROW_TURNS>) -> bool {
+    var is_due = true;
+    for (var q = 0u; q < ROW_TURNS; q++) { // unrolled
+        is_due = is_due && next_row < stretch.row_range.y && bounds[q].y <= tile_end;
+        if is_due {
+            let last = bounds[q].y - 1u;
+            let mark = u32(bounds[q].y > stretch.item_range.x) << (last % LANE_ITEMS);
+            marks_seen |= atomicOr(&marks[last / LANE_ITEMS % LANES], mark);
+            next_row += LANES;
+        }
+    }
+    return is_due;
 }
 
 fn mark_rows(stretch: Stretch, tile_end: u32) {
-    while is_due(stretch, tile_end) {
-        // Several at once, as each may be a long wait.
-        var ends: array<u32, QUAD>;
-        for (var q = 0u; q < QUAD; q++) { // unrolled
-            ends[q] = offset(min(next_row + (q + 1u) * LANES + 1u, rows()));
-        }
-        for (var q = 0u; q < QUAD; q++) { // unrolled
-            if is_due(stretch, tile_end) {
-                let last = next_end - 1u;
-                atomicOr(&marks[last / LANE_ITEMS % LANES], u32(next_end > stretch.item_range.x) << (last % LANE_ITEMS));
-                next_row += LANES;
-                next_end = ends[q];
-            }
-        }
+    var has_more = mark_some(stretch, tile_end, next_bounds);
+    while has_more {
+        has_more = mark_some(stretch, tile_end, bounds_from(next_row));
     }
+    // Outside any branch, or NVIDIA's compiler waits for them on the spot.
+    next_bounds = bounds_from(next_row);
 }
 
 // Returns what is open after the tile.
@@ -104,36 +112,45 @@ fn total_rows(stretch: Stretch, first: u32, carry: Segment) -> Segment {
     // The next tile's items arrive meanwhile.
     read_items(stretch, first + LANES * LANE_ITEMS);
     workgroupBarrier();
-    let ends = atomicExchange(&marks[lane()], 0u);
-    let slot = slot_of(lane() * LANE_ITEMS);
+    let ends = atomicExchange(&marks[lane()], 0u) | (marks_seen & (params.two - 2u));
     var open = identity_value();
     for (var k = 0u; k < LANE_ITEMS; k++) { // unrolled
         open = combine_value(open, operands[k]);
         if (ends & (1u << k)) != 0u {
-            totals[slot + k] = open;
+            totals[lane()][k] = open;
             open = identity_value();
         }
     }
     let lanes = scan_lanes(Segment(open, u32(ends != 0u)));
     if ends != 0u {
-        let first_end = slot + firstTrailingBit(ends);
-        totals[first_end] = combine_value(combine(carry, lanes.before).value, totals[first_end]);
+        let first_end = firstTrailingBit(ends);
+        totals[lane()][first_end] = combine_value(combine(carry, lanes.before).value, totals[lane()][first_end]);
     }
     workgroupBarrier();
     return combine(carry, lanes.total);
 }
 
-fn write_rows(stretch: Stretch, first_row: u32, first_cell: u32) {
-    for (var row = first_row; row < next_row; row += LANES) {
-        let bounds = vec2(offset(row), offset(row + 1u));
-        var total = totals[slot_of(bounds.y - 1u)];
-        if !is_good_named0(row, bounds, item_count) | (bounds.y <= max(bounds.x, stretch.item_range.x)) {
-            total = identity_value();
+fn write_some(stretch: Stretch, first_row: u32, bounds: array<vec2<u32>, ROW_TURNS>, first_cell: u32) {
+    for (var q = 0u; q < ROW_TURNS; q++) { // unrolled
+        let row = first_row + q * LANES;
+        if row < next_row {
+            let last = bounds[q].y - 1u;
+            var total = totals[last / LANE_ITEMS % LANES][last % LANE_ITEMS];
+            if !is_good_named0(row, bounds[q], item_count) | (bounds[q].y <= max(bounds[q].x, stretch.item_range.x)) {
+                total = identity_value();
+            }
+            write_output(row, row_result(total, bounds[q].x));
+            if q == 0u && row == stretch.row_range.x {
+                scratch.cells[first_cell] = Segment(total, row);
+            }
         }
-        write_output(row, row_result(total, bounds.x));
-        if row == stretch.row_range.x {
-            scratch.cells[first_cell] = Segment(total, row);
-        }
+    }
+}
+
+fn write_rows(stretch: Stretch, first_row: u32, first_bounds: array<vec2<u32>, ROW_TURNS>, first_cell: u32) {
+    write_some(stretch, first_row, first_bounds, first_cell);
+    for (var row = first_row + ROW_TURNS * LANES; row < next_row; row += ROW_TURNS * LANES) {
+        write_some(stretch, row, bounds_from(row), first_cell);
     }
 }
 
@@ -151,7 +168,7 @@ fn walk_stretches(place: Place, grid: Grid) {
     atomicStore(&marks[lane()], 0u);
     let stretch = find_stretch(path, chunk);
     next_row = stretch.row_range.x + lane();
-    next_end = offset(min(next_row + 1u, rows()));
+    next_bounds = bounds_from(next_row);
     if lane() == 0u && next_row == stretch.row_range.y {
         scratch.cells[path.chunks + chunk] = Segment(identity_value(), SATURATED);
     }
@@ -163,10 +180,11 @@ fn walk_stretches(place: Place, grid: Grid) {
     var carry = identity();
     for (var tile = 0u; tile < tiles; tile++) {
         let first_row = next_row;
+        let first_bounds = next_bounds;
         // The last tile also takes the rows that claim to end later, which are bad.
         mark_rows(stretch, select(start + (tile + 1u) * tile_items, SATURATED, tile == tiles - 1u));
         carry = total_rows(stretch, start + tile * tile_items + lane() * LANE_ITEMS, carry);
-        write_rows(stretch, first_row, path.chunks + chunk);
+        write_rows(stretch, first_row, first_bounds, path.chunks + chunk);
     }
     if lane() == 0u {
         scratch.cells[chunk] = carry;

@@ -5,16 +5,18 @@
 
 struct Scratch {
     head: array<atomic<u32>, HEAD_WORDS>,
-    // A row for each digit: a cell for each chunk, and then the digit's total.
+    // A row for each digit: a column for each chunk, and then the digit's total.
     cells: array<u32>,
 }
 
 // A workgroup's share of one row. A flat sort has one row.
 struct Chunk {
     row_bounds: vec2<u32>,
-    // The chunks that the row is cut into.
-    row_first: u32,
-    row_end: u32,
+    // Its place among the row's chunks, and how many those are.
+    place: u32,
+    in_row: u32,
+    // The column of counts for the row's first chunk.
+    first_column: u32,
     tiles_each: u32,
 }
 
@@ -38,13 +40,18 @@ fn room_needed_up_front() -> u32 {
     return source_len();
 }
 
-fn cell(digit: u32, chunk: u32) -> u32 {
-    return digit * (chunk_count() + 1u) + chunk;
+fn cell(digit: u32, column: u32) -> u32 {
+    return digit * (column_count() + 1u) + column;
 }
 
-fn keys_of(chunk: Chunk, number: u32) -> vec2<u32> {
-    let ends = (number - chunk.row_first + vec2(0u, 1u)) * chunk.tiles_each * LANES * ROUNDS;
+fn keys_of(chunk: Chunk) -> vec2<u32> {
+    let ends = (chunk.place + vec2(0u, 1u)) * chunk.tiles_each * LANES * ROUNDS;
     return chunk.row_bounds.x + min(ends, vec2(chunk.row_bounds.y - chunk.row_bounds.x));
+}
+
+// Such a chunk counts its digits when it moves them, as there may be too many to give each a column.
+fn is_alone(chunk: Chunk) -> bool {
+    return HAS_MANY_ROWS & (chunk.in_row == 1u);
 }
 
 // Each band takes one contiguous stretch of the tile.
@@ -60,8 +67,8 @@ fn load_keys(tile: Tile) -> array<Source, ROUNDS> {
     return keys;
 }
 
-fn count_chunk(number: u32) {
-    let range = keys_of(chunk_at(number), number);
+// Returns how many keys have this lane's digit.
+fn count_keys(range: vec2<u32>) -> u32 {
     atomicStore(&histogram[lane()], 0u);
     workgroupBarrier();
     for (var start = range.x; start < range.y; start += LANES * ROUNDS) {
@@ -73,7 +80,7 @@ fn count_chunk(number: u32) {
         }
     }
     workgroupBarrier();
-    scratch.cells[cell(lane(), number)] = atomicLoad(&histogram[lane()]);
+    return atomicLoad(&histogram[lane()]);
 }
 
 @compute @workgroup_size(LANES)
@@ -87,7 +94,10 @@ fn count_digits(place: Place, grid: Grid) {
         }
     }
     for (var number = group; number < chunks; number += params.max_chunks) {
-        count_chunk(number);
+        let chunk = chunk_at(number);
+        if !is_alone(chunk) {
+            scratch.cells[cell(lane(), chunk.first_column + chunk.place)] = count_keys(keys_of(chunk));
+        }
         if !HAS_MANY_ROWS {
             break;
         }
@@ -100,10 +110,10 @@ fn count_digits(place: Place, grid: Grid) {
 fn scan_counts(place: Place, grid: Grid) {
     take_place(place);
     let digit = flat_group(grid.id, grid.extent);
-    let chunks = chunk_count();
-    let share = (chunks + LANES - 1u) / LANES;
-    let first = cell(digit, min(lane() * share, chunks));
-    let end = cell(digit, min((lane() + 1u) * share, chunks));
+    let columns = column_count();
+    let share = (columns + LANES - 1u) / LANES;
+    let first = cell(digit, min(lane() * share, columns));
+    let end = cell(digit, min((lane() + 1u) * share, columns));
     var sum = 0u;
     for (var at = first; at < end; at++) {
         sum += scratch.cells[at];
@@ -116,7 +126,7 @@ fn scan_counts(place: Place, grid: Grid) {
         sum += count;
     }
     if lane() == 0u {
-        scratch.cells[cell(digit, chunks)] = sums.total;
+        scratch.cells[cell(digit, columns)] = sums.total;
     }
 }
 
@@ -215,10 +225,17 @@ fn move_tile(tile: Tile, next_in_output: u32) -> u32 {
 
 fn move_chunk(number: u32) {
     let chunk = chunk_at(number);
-    let range = keys_of(chunk, number);
-    let in_earlier_rows = select(0u, scratch.cells[cell(lane(), chunk.row_first)], HAS_MANY_ROWS);
-    let in_earlier_chunks = scratch.cells[cell(lane(), number)] - in_earlier_rows;
-    let digits = scan_lanes(scratch.cells[cell(lane(), chunk.row_end)] - in_earlier_rows);
+    let range = keys_of(chunk);
+    var in_earlier_chunks = 0u;
+    var in_row: u32;
+    if is_alone(chunk) {
+        in_row = count_keys(range);
+    } else {
+        let in_earlier_rows = select(0u, scratch.cells[cell(lane(), chunk.first_column)], HAS_MANY_ROWS);
+        in_earlier_chunks = scratch.cells[cell(lane(), chunk.first_column + chunk.place)] - in_earlier_rows;
+        in_row = scratch.cells[cell(lane(), chunk.first_column + chunk.in_row)] - in_earlier_rows;
+    }
+    let digits = scan_lanes(in_row);
     var next_in_output = chunk.row_bounds.x + digits.before + in_earlier_chunks;
     own_fault = select(ENTRIES_LOST, own_fault, digits.total == chunk.row_bounds.y - chunk.row_bounds.x);
     for (var start = range.x; start < range.y; start += LANES * ROUNDS) {

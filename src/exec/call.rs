@@ -105,10 +105,10 @@ impl Call {
             None if !self.kernel.scratch.is_empty() => self.scratch_job(context, &survey).plan(device, force)?,
             None => plan::plan(device, ranking, &job, force)?,
         };
-        let chunk_table = self.kernel.named.iter().position(|named| named.access == Access::Hidden);
-        let scratch_bytes = match chunk_table.filter(|_| self.work == Work::Sort) {
-            Some(table) => plan.count_bytes(self.named[table].capacity()),
-            None => plan.scratch_bytes(&job),
+        let has_chunk_table = self.kernel.named.iter().any(|named| named.access == Access::Hidden);
+        let scratch_bytes = match self.work {
+            Work::Sort if has_chunk_table => plan.count_bytes(2 * plan::whole_chunks(job.items)),
+            _ => plan.scratch_bytes(&job),
         };
         Ok((plan, scratch_bytes))
     }

@@ -5,7 +5,7 @@ use super::sort::{Columns, record_sort};
 use crate::element::Element;
 use crate::error::Result;
 use crate::key::{Encoding, Key, Order};
-use crate::plan::{SORT_CHUNK_KEYS, SORT_CHUNKS, Work};
+use crate::plan::{SORT_CHUNK_KEYS, SORT_CHUNKS, Work, whole_chunks};
 use crate::ragged::{Ragged, Rows};
 use crate::recorder::{Recorder, Spare};
 use crate::vec::GpuVec;
@@ -119,7 +119,7 @@ impl Recorder<'_> {
 
         let longest = self.plans.last().expect("a call was just recorded").1.tile_items();
         let keys = input.0.capacity() as u32;
-        let chunks = self.spare(Spare::Chunks, (keys / longest + SORT_CHUNKS.min(keys / SORT_CHUNK_KEYS)) as usize)?;
+        let chunks = self.spare(Spare::Chunks, (keys / longest + whole_chunks(keys)) as usize)?;
         // From the output, so that the radix passes inherit a bad row.
         let mut sorted = self.each(&output.0.cast::<K::Words>()).within(offsets);
         let probes =

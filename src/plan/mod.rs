@@ -23,10 +23,10 @@ pub use ranking::Ranking;
 pub(crate) use ranking::{SCANNING_WORK, VARIANTS};
 pub use scratch::ScratchPlan;
 pub(crate) use scratch::{CLASSES, GROUPS, ScratchJob, check_arena_bytes};
-pub(crate) use sort::{BAND_LANES, digit_bits};
+pub(crate) use sort::{BAND_LANES, digit_bits, whole_chunks};
 pub(crate) use team::{ArrayJob, Exchange, TeamJob};
 pub use team::{Extent, Lanes, Memory, SharedArray, TeamPlan};
-pub(crate) use tuning::{ARENA_THREADS, HINT_SPACING, OCTET, SORT_CHUNK_KEYS, SORT_CHUNKS, THIN_GROUPS};
+pub(crate) use tuning::{ARENA_THREADS, HINT_SPACING, OCTET, ROW_TURNS, SORT_CHUNK_KEYS, SORT_CHUNKS, THIN_GROUPS};
 
 /// The most items that a vector or a range can have. It leaves room to round up to a whole tile.
 pub const MAX_LEN: u32 = u32::MAX - (1 << 17);
@@ -264,9 +264,9 @@ impl Plan {
             + self.scratch.map_or(0, ScratchPlan::bytes)
     }
 
-    /// For a radix pass: a count of each digit for each chunk, and their totals.
-    pub(crate) fn count_bytes(&self, chunks: u32) -> u64 {
-        (u64::from(chunks) + 1) * 4 * u64::from(self.lanes)
+    /// For a radix pass: a count of each digit in each column, and their totals.
+    pub(crate) fn count_bytes(&self, columns: u32) -> u64 {
+        (u64::from(columns) + 1) * 4 * u64::from(self.lanes)
     }
 
     /// Where tiles are large enough to afford it, each one's entry has a 128-byte cache line to itself,

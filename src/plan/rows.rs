@@ -18,8 +18,8 @@ pub(super) fn plan_rows(device: &Capabilities, ranking: &Ranking, job: &Job, for
             step,
             rounds,
             grain,
-            // A reduce leaves a gap after every 32 slots, and a merge looks one past the end.
-            window: tile.saturating_add(if sorts { 1 } else { tile / 32 }),
+            // A merge looks one past the end, and a reduce has a spare slot for each lane.
+            window: tile.saturating_add(if sorts { 1 } else { lanes }),
             max_chunks: force.max_chunks.unwrap_or(tuning::row_chunks(job.work)).min(u16::MAX.into()),
             routine: Some(if sorts { Routine::RowSort } else { Routine::RowReduce }),
             crew_widths,

@@ -13,6 +13,11 @@ pub(crate) fn digit_bits(device: &Capabilities) -> u32 {
     device.max_lanes.max(1).ilog2().min(if has_room { 8 } else { 7 })
 }
 
+/// The most whole chunks into which the long rows among so many keys are cut.
+pub(crate) fn whole_chunks(keys: u32) -> u32 {
+    tuning::SORT_CHUNKS.min(keys / tuning::SORT_CHUNK_KEYS)
+}
+
 pub(super) fn plan_sort(device: &Capabilities, ranking: &Ranking, items: u32, force: &Force) -> Result<Plan> {
     let lanes = 1 << digit_bits(device);
     if lanes < BAND_LANES {

@@ -14,7 +14,7 @@ use super::validate::{capabilities, check_items_are_pure, check_only_written, ch
 use super::value::Value;
 use super::{loops, names, records, tally, types, views};
 use crate::error::Result;
-use crate::plan::{BAND_LANES, Memory, OCTET, Plan};
+use crate::plan::{BAND_LANES, Memory, OCTET, Plan, ROW_TURNS};
 
 /// What the text must know of the device.
 #[derive(Clone, Copy, Debug)]
@@ -78,6 +78,7 @@ fn constants(kernel: &Kernel, plan: &Plan, target: Target) -> Vec<(&'static str,
         ("TICKETS", plan.tickets.into()),
         ("WINDOW_VALUES", plan.window),
         ("LANE_ITEMS", plan.rounds * plan.grain),
+        ("ROW_TURNS", ROW_TURNS),
         ("QUAD", 4),
         ("OCTET", OCTET),
         ("COUNTERS", plan.lanes + 1),

@@ -35,6 +35,11 @@ fn record_everything(gpu: &Gpu, rec: &mut Recorder) -> Result<()> {
             rec.rows(&lists).output("lists", &lists).arena("heap", &heap).scratch_2d::<[f32; 3]>("m", 1, size);
         threads.for_each(wgsl!("m[0][i].y += lists[i][0].x; lists[i][heap_append(x)] = m[0][x];"))?;
     }
+    rec.in_rows(&lists).mapped::<f32>(wgsl!("x.y * f32(rank)")).argmin()?;
+    rec.scan_rows(&lists, Monoid::sum())?;
+    rec.in_rows(&lists).filter(wgsl!("row > 5u"))?;
+    rec.sort_row_pairs(&lists.with_values(&words), &points, Order::descending().bits(0..1))?;
+    rec.repeat_until_empty(1, |rec, _| Ok(rec.each(&words).expand()?.map::<u32>(wgsl!("rank"))?.values().clone()))?;
     rec.each(&words).emit::<u32>(body.clone())?;
     rec.each(&words).emit_with_offsets::<u32>(body).map(drop)
 }
@@ -53,11 +58,12 @@ pub fn shaders() -> Vec<ShaderText> {
         }
     }
     let shaders = gpu.shaders().unwrap();
-    assert_eq!(
-        shaders.len(),
-        6 * 10 + 2 * 2 + 9 + 1,
-        "each variant of each scan, teams and append in each step, nine kernels with neither, and settle"
-    );
+    for kernel in
+        ["settle", "in any order", "teams of", "radix pass", "stretches of", "merge sort", "repeat_until_empty"]
+    {
+        assert!(shaders.iter().any(|shader| shader.label.contains(kernel)), "no kernel is labelled {kernel}");
+    }
+    assert_eq!(shaders.len(), 113, "one for each variant of each kernel");
     shaders
 }
 

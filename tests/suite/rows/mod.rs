@@ -1,6 +1,8 @@
 //! Operations in rows, on rows of every shape.
 
 mod folds;
+#[cfg(not(target_family = "wasm"))]
+mod memory;
 mod mistakes;
 mod sorts;
 mod visits;

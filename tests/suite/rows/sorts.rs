@@ -26,7 +26,8 @@ fn longest_short_row(gpu: &Gpu) -> usize {
 async fn the_sort_is_stable_around_each_tile() {
     for (gpu, step) in both_steps(&gpu().await) {
         let every_length = (0..=longest_short_row(&gpu) + 1).collect();
-        for lengths in [mixed_lengths(longest_short_row(&gpu)), every_length, vec![], vec![0], vec![1], vec![20_000]] {
+        let around_chunks = vec![5631, 5633, 5633, 11_264, 3, 11_265, 5632, 20_000];
+        for lengths in [mixed_lengths(longest_short_row(&gpu)), every_length, vec![], vec![0], vec![1], around_chunks] {
             let rows = cut(&lengths, |len| words(len).iter().map(|word| word | 0x7e7f_fffc).collect());
             check(&gpu, &rows, Order::ascending(), |key: u32| key, (step, lengths.len())).await;
         }

@@ -1,0 +1,40 @@
+//! The memory that operations in rows take besides their outputs, on a device that only keeps the books.
+
+use wgpu_ragged::plan::{Carry, Force, Step};
+use wgpu_ragged::{Gpu, GpuVec, Monoid, Order, Ragged, Recorder, Result, wgsl};
+
+const LEN: usize = 1 << 26;
+
+/// As a share of the values' bytes.
+fn extra_memory(work: impl FnOnce(&mut Recorder, &Ragged<u32>, &GpuVec<u32>) -> Result<()>) -> f64 {
+    let bytes = 8 * LEN as u64;
+    let (device, queue) = wgpu::Device::noop(&wgpu::DeviceDescriptor {
+        required_features: wgpu::Features::SUBGROUP,
+        required_limits: wgpu::Limits {
+            max_storage_buffer_binding_size: bytes,
+            max_buffer_size: bytes,
+            max_compute_workgroup_storage_size: 48 << 10,
+            ..Default::default()
+        },
+        ..Default::default()
+    });
+    // This device counts as a CPU, whose tiles would be tiny.
+    let as_on_a_gpu = Force { lanes: Some(256), rounds: Some(8), ..Force::variant(Step::Subgroups, Carry::LookBack) };
+    let gpu = Gpu::from_device(&device, &queue).forcing(as_on_a_gpu);
+    let [offsets, values, output] = [LEN / 4, LEN, LEN].map(|capacity| gpu.with_capacity(capacity).unwrap());
+    let mut encoder = device.create_command_encoder(&Default::default());
+    work(&mut gpu.record(&mut encoder), &Ragged::from_offsets(&offsets, &values), &output).unwrap();
+    queue.submit([encoder.finish()]);
+    device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+    (gpu.stats().scratch_bytes + gpu.stats().spare_bytes) as f64 / (4 * LEN) as f64
+}
+
+#[test]
+fn reduce_and_scan_take_under_four_percent_and_a_sort_one_copy() {
+    let by_row = || wgsl!("x + row");
+    let reduce = extra_memory(|rec, rows, out| rec.in_rows(rows).mapped(by_row()).reduce_into(out, Monoid::sum()));
+    let scan =
+        extra_memory(|rec, rows, out| rec.in_rows(rows).mapped(by_row()).scan_into(out, Monoid::sum()).map(drop));
+    let sort = extra_memory(|rec, rows, out| rec.sort_rows_into(out, rows, Order::ascending()).map(drop));
+    assert!(reduce < 0.01 && (0.03..0.04).contains(&scan) && (1.0..1.03).contains(&sort), "{reduce} {scan} {sort}");
+}
