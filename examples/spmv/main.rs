@@ -35,8 +35,9 @@ fn spmv(arguments: Arguments) -> Result<()> {
     };
     // Into the range of an f32, in which only a zero may become zero.
     let scale = entries.iter().fold(f64::MIN_POSITIVE, |largest, (.., value)| largest.max(value.abs()));
-    let narrow =
-        |value: f64| if value == 0.0 { 0.0 } else { ((value / scale).abs().max(1e-30)).copysign(value) as f32 };
+    let narrow = |value: f64| {
+        if value == 0.0 { 0.0 } else { ((value / scale).abs().max(f32::MIN_POSITIVE.into())).copysign(value) as f32 }
+    };
     let (entry_rows, entries): (Vec<u32>, Vec<[u32; 2]>) =
         entries.into_iter().map(|(row, column, value)| (row, [column, narrow(value).to_bits()])).unzip();
 

@@ -81,7 +81,7 @@ fn merge_own(start: u32, middle: u32, end: u32, skipped: u32) {
     var high = min(start + skipped, middle);
     let sum = start + middle + skipped;
     while low < high {
-        let probe = low + (high - low) / 2u;
+        let probe = (low + high) / 2u;
         let is_past = precedes(stage[sum - 1u - probe], stage[probe]);
         low = select(probe + 1u, low, is_past);
         high = select(high, probe, is_past);
@@ -111,8 +111,9 @@ fn put_own(first: u32, count: u32) {
 fn share_out(first_row: u32, end_row: u32) -> vec3<u32> {
     let row = first_row + lane();
     let bounds = select(vec2(0u), bounds_ahead, row < end_row);
-    let len = select(0u, bounds.y - bounds.x, is_good_named0(row, bounds, item_count));
-    let lanes = select(LANES + 1u, min((len + ROUNDS - 1u) / ROUNDS, LANES + 1u), row < end_row);
+    // A bad row ends the batch as a long one does, so that those in it lie within the stage.
+    let may_join = is_good_named0(row, bounds, item_count) & (row < end_row);
+    let lanes = select(LANES + 1u, min((bounds.y - bounds.x + ROUNDS - 1u) / ROUNDS, LANES + 1u), may_join);
     let before = scan_lanes(vec2(lanes)).before;
     let fits = before.x + lanes <= LANES;
     for (var number = 0u; number < select(0u, lanes, fits); number++) {
@@ -128,7 +129,7 @@ fn share_out(first_row: u32, end_row: u32) -> vec3<u32> {
 fn read_ahead(first_row: u32, start: u32) {
     bounds_ahead = vec2(offset(min(first_row + lane(), rows())), offset(min(first_row + lane() + 1u, rows())));
     for (var r = 0u; r < ROUNDS; r++) { // unrolled
-        ahead[r] = entry_at(min(start + r * LANES + lane(), item_count - 1u));
+        ahead[r] = entry_at(min(start + r * LANES + lane(), max(item_count, 1u) - 1u));
     }
 }
 
@@ -167,8 +168,8 @@ fn sort_batch(first_row: u32, end_row: u32) -> u32 {
         }
     }
     workgroupBarrier();
-    let end = select(0u, min(next_start, item_count), batch.x > 0u);
-    for (var slot = lane(); slot < min(end - min(start, end), LANES * ROUNDS); slot += LANES) {
+    let end = select(start, next_start, batch.x > 0u);
+    for (var slot = lane(); slot < end - start; slot += LANES) {
         write_entry(start + slot, flipped(stage[slot], true));
     }
     return next_row;

@@ -176,7 +176,9 @@ impl Call {
         let named = self.named.iter().zip(&self.kernel.named).filter(|(_, named)| named.access.binds_elements());
         (source.into_iter().map(|storage| (&**storage, "items", false)))
             .chain(outputs.map(|(output, port)| (&*output.storage, port.name, true)))
-            .chain(named.map(|(storage, named)| (&**storage, &*named.name, named.access.writes())))
+            .chain(named.map(|(storage, named)| {
+                (&**storage, if named.access == Access::Rows { "rows" } else { &*named.name }, named.access.writes())
+            }))
     }
 
     fn check_vectors(&self, context: &Context) -> Result<()> {

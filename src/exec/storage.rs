@@ -9,7 +9,7 @@ use wgpu::BufferUsages;
 use super::context::Context;
 use super::spare::Claim;
 use super::status::HOST_SERIAL;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, check_limit};
 use crate::wgsl::records::Header;
 
 const USAGE: BufferUsages =
@@ -56,6 +56,9 @@ impl Block {
 }
 
 fn check_fits(context: &Context, element_bytes: u32, elements: u64) -> Result<u32> {
+    if element_bytes == 0 {
+        check_limit("items to expand", elements, context.max_elements(0).into(), "Split the counts")?;
+    }
     let max_elements = context.max_elements(element_bytes);
     let fitting = u32::try_from(elements).ok().filter(|elements| *elements <= max_elements);
     fitting.ok_or(Error::BufferTooLarge { elements, element_bytes, max_elements })

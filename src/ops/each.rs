@@ -57,7 +57,9 @@ impl<'r, 'a, T: Element, By> Each<'r, 'a, T, By> {
         let kernel = Kernel::over(origin, T::TYPE);
         let draft = Draft {
             location: Location::caller(),
+            step_of: None,
             items,
+            unpacked: None,
             kernel,
             outputs: Vec::new(),
             named: Vec::new(),
@@ -68,6 +70,12 @@ impl<'r, 'a, T: Element, By> Each<'r, 'a, T, By> {
             mistake: None,
         };
         Self { recorder, draft, item: PhantomData }
+    }
+
+    /// Makes errors name the operation that the user called.
+    pub(super) fn step_of(mut self, operation: &'static str) -> Self {
+        self.draft.step_of = Some(operation);
+        self
     }
 
     /// Sets the room that a new output of `filter`, `partition`, `emit` or `zeroed_rows` starts with, or the most items

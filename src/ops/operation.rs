@@ -11,10 +11,17 @@ use crate::recorder::Recorder;
 use crate::vec::GpuVec;
 use crate::wgsl::{Access, Kernel, Named, Origin, Port};
 
+pub(super) const OVERWRITES_RANGES: &str =
+    "write packed rows over the values of ranges. Give it another vector, or call `to_offsets` first";
+
 /// What the builder has gathered.
 pub(super) struct Draft {
     pub location: &'static Location<'static>,
+    /// The operation that the user called, if this is one of its steps.
+    pub step_of: Option<&'static str>,
     pub items: Items,
+    /// The values of ranges, of which the items are a packed copy.
+    pub unpacked: Option<Arc<Storage>>,
     pub kernel: Kernel,
     pub outputs: Vec<Output>,
     pub named: Vec<Arc<Storage>>,
@@ -87,7 +94,7 @@ impl<'r, 'a> Operation<'r, 'a> {
         draft.mistake.take().map_or(Ok(()), Err)?;
         let has_side_outputs = draft.kernel.named.iter().any(|named| named.access.writes());
         let work = if work == Work::Map && has_side_outputs { Work::ForEach } else { work };
-        let stage = Stage { operation: name, location: draft.location };
+        let stage = Stage { operation: draft.step_of.unwrap_or(name), location: draft.location };
         draft.refusal(work).map_or(Ok(()), |what| Err(Error::Unsupported { stage, what }))?;
         draft.push_shapes();
         for around in &recorder.loops {
@@ -140,6 +147,9 @@ impl<'r, 'a> Operation<'r, 'a> {
                 (GpuVec::uncomputed(self.context(), self.first_capacity(room, size_of::<U>()))?, follows_items)
             }
         };
+        if self.draft.unpacked.as_ref().is_some_and(|values| Arc::ptr_eq(values, &vector.storage)) {
+            return Err(Error::Unsupported { stage: self.stage, what: OVERWRITES_RANGES });
+        }
         let is_source = self.draft.items.storage().is_some_and(|source| Arc::ptr_eq(source, &vector.storage));
         // To a browser, a task read from a writable buffer would differ between a team's lanes.
         if is_source && matches!(room, Room::Exact(0)) && self.draft.kernel.team.is_none() {

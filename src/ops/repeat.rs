@@ -1,18 +1,24 @@
 //! Loops that stop on the GPU.
 
+use std::sync::Arc;
+
 use super::each::Each;
 use super::operation::Room;
 use crate::element::Element;
 use crate::error::{Result, check_limit};
-use crate::exec::GRID_WORDS;
+use crate::exec::{Call, GRID_WORDS, Storage};
 use crate::plan::Work;
 use crate::recorder::{Loop, Recorder};
 use crate::vec::GpuVec;
 use crate::wgsl::{Access, Part, Snippet, shader_file};
 
 const MOST_CALLS: u64 = 1 << 18;
+/// Each takes a uniform buffer, and so does each loop around.
+const HEADERS_AT_ONCE: usize = 5;
 const START: Part =
     Part::library("fn goes_on() -> bool { return true; } fn rounds_after(rounds: u32) -> u32 { return 0u; }");
+const GO_ON: Part =
+    Part::library("fn goes_on() -> bool { return true; } fn rounds_after(rounds: u32) -> u32 { return rounds; }");
 const END_ROUND: Part = Part::library(
     "fn goes_on() -> bool { return header_0.len > 0u; } fn rounds_after(rounds: u32) -> u32 { return rounds + 1u; }",
 );
@@ -49,7 +55,7 @@ impl Recorder<'_> {
         if most_rounds > 0 {
             self.loops.push(Loop { state: state.storage.clone(), calls: Vec::new() });
             let recorded = match body(self, &state) {
-                Ok(left) => self.range(GRID_WORDS).bind("left".into(), &left, Access::Length).steer(&state, END_ROUND),
+                Ok(left) => self.end_round(&state, &left.storage),
                 Err(error) => Err(error),
             };
             let calls = self.loops.pop().expect("it was pushed above").calls;
@@ -60,6 +66,37 @@ impl Recorder<'_> {
         }
         self.range(1).input("state", &state).map(Snippet::new("repeat_until_empty", "state[0]"))
     }
+
+    /// The state inherits any failure of the round, which the next round would otherwise overwrite.
+    #[track_caller]
+    fn end_round(&mut self, state: &GpuVec<u32>, left: &Arc<Storage>) -> Result<()> {
+        let mut unread = unread_outputs(&self.loops.last().expect("a loop is being recorded").calls);
+        unread.retain(|output| !Arc::ptr_eq(output, left));
+        let watched: Vec<_> = unread.iter().chain([left]).collect();
+        for (number, headers) in watched.rchunks(HEADERS_AT_ONCE).enumerate().rev() {
+            let mut each = self.range(GRID_WORDS);
+            for (name, &storage) in headers.iter().rev().enumerate() {
+                let vector = GpuVec::<u32>::from_storage(storage.clone());
+                each = each.bind(format!("watched_{name}").into(), &vector, Access::Length);
+            }
+            each.steer(state, if number == 0 { END_ROUND } else { GO_ON })?;
+        }
+        Ok(())
+    }
+}
+
+/// The vectors that `calls` write, but for those whose failure a later one of them passes on.
+fn unread_outputs(calls: &[Arc<Call>]) -> Vec<Arc<Storage>> {
+    let mut unread: Vec<Arc<Storage>> = Vec::new();
+    for call in calls.iter().filter(|call| call.settlements().next().is_some()) {
+        let outputs = call.outputs.iter().map(|output| &output.storage);
+        let vectors: Vec<_> = call.items.storage().into_iter().chain(&call.named).chain(outputs).collect();
+        unread.retain(|output| !vectors.iter().any(|vector| Arc::ptr_eq(vector, output)));
+        let is_written =
+            |vector: &&Arc<Storage>| call.settlements().any(|(written, ..)| std::ptr::eq(written, &***vector));
+        unread.extend(vectors.into_iter().filter(is_written).cloned());
+    }
+    unread
 }
 
 impl Each<'_, '_, u32> {

@@ -40,8 +40,23 @@ impl<'a> Recorder<'a> {
     /// The same rows as offsets from zero, into a packed copy of the values.
     #[track_caller]
     pub fn to_offsets<T: Element>(&mut self, ragged: &Ragged<T>) -> Result<Ragged<T>> {
-        let items = self.rows(ragged).capacity(ragged.values().capacity()).expand()?;
-        items.input("loose", ragged).map(Snippet::new("to_offsets", "loose[row][rank]"))
+        self.pack("to_offsets", ragged, None)
+    }
+
+    #[track_caller]
+    fn pack<T: Element>(
+        &mut self,
+        name: &'static str,
+        ragged: &Ragged<T>,
+        output: Option<&GpuVec<T>>,
+    ) -> Result<Ragged<T>> {
+        let room = output.unwrap_or(ragged.values()).capacity();
+        let items = self.rows(ragged).step_of(name).capacity(room).expand()?.input("ragged", ragged);
+        let value = Snippet::new("to_offsets", "ragged[row][rank]");
+        match output {
+            Some(output) => items.map_into(output, value),
+            None => items.map(value),
+        }
     }
 
     /// A packed copy of the rows with these indices, which may come in any order and repeat. One that is past the
@@ -57,9 +72,31 @@ impl<'a> Recorder<'a> {
     /// ```
     #[track_caller]
     pub fn take_rows<T: Element>(&mut self, ragged: &Ragged<T>, indices: &GpuVec<u32>) -> Result<Ragged<T>> {
-        let each = self.each(indices).input("rows", ragged).with([shader_file!("ops/indices.wgsl")]);
+        self.pack_chosen("take_rows", ragged, indices, None)
+    }
+
+    /// [`take_rows`](Self::take_rows) into `values`, which can have room for rows that are taken several times.
+    #[track_caller]
+    pub fn take_rows_into<T: Element>(
+        &mut self,
+        values: &GpuVec<T>,
+        ragged: &Ragged<T>,
+        indices: &GpuVec<u32>,
+    ) -> Result<Ragged<T>> {
+        self.pack_chosen("take_rows", ragged, indices, Some(values))
+    }
+
+    #[track_caller]
+    fn pack_chosen<T: Element>(
+        &mut self,
+        name: &'static str,
+        ragged: &Ragged<T>,
+        indices: &GpuVec<u32>,
+        output: Option<&GpuVec<T>>,
+    ) -> Result<Ragged<T>> {
+        let each = self.each(indices).step_of(name).input("rows", ragged).with([shader_file!("ops/indices.wgsl")]);
         let ranges = each.map(wgsl!("is_inside(x, rows_rows(), i); vec2(rows_start(x), rows_len(x))"))?;
-        self.to_offsets(&Ragged::from_ranges(&ranges, ragged.values()))
+        self.pack(name, &Ragged::from_ranges(&ranges, ragged.values()), output)
     }
 
     /// A packed copy of the rows for which `predicate` is true. In it, `x` is a row's length and `i` its index.
@@ -73,7 +110,7 @@ impl<'a> Recorder<'a> {
         let body = Part::library("fn body(len: u32, row: u32) { if is_wanted(len, row) { accept(row); } }");
         let hooks = shader_file!("ops/emit_values.wgsl");
         let indices = flagged.emission("filter_rows", Work::Emit, body, hooks)?.record_into(Room::AtMostItems, None)?;
-        self.take_rows(ragged, &indices)
+        self.pack_chosen("filter_rows", ragged, &indices, None)
     }
 }
 
@@ -113,11 +150,11 @@ impl<'r, 'a> Each<'r, 'a, u32> {
     /// # Ok::<(), wgpu_ragged::Error>(())
     /// ```
     pub fn expand(self) -> Result<Each<'r, 'a, u32, InRows>> {
-        let location = self.draft.location;
+        let (location, step_of) = (self.draft.location, self.draft.step_of);
         let (mut operation, offsets) = self.offsets_from_lengths("expand")?;
         let count = operation.count_output()?;
         let mut each = Each::new(operation.record_and_go_on()?, Items::Vector(count), Origin::Count).within(&offsets);
-        each.draft.location = location;
+        (each.draft.location, each.draft.step_of) = (location, step_of);
         Ok(each)
     }
 

@@ -176,7 +176,7 @@ pub(super) fn record_sort<K: Key, V: Element, By>(
     operation.record().map(|()| (keys, values))
 }
 
-fn overlap<K: Element, V: Element>(first: &Columns<K, V>, second: &Columns<K, V>) -> bool {
+pub(super) fn overlap<K: Element, V: Element>(first: &Columns<K, V>, second: &Columns<K, V>) -> bool {
     let is_same = |(first, second): (&GpuVec<V>, &GpuVec<V>)| first.shares_buffer(second);
     first.0.shares_buffer(&second.0) || first.1.as_ref().zip(second.1.as_ref()).is_some_and(is_same)
 }

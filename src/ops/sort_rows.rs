@@ -1,15 +1,20 @@
 //! Stable sort within rows: a merge sort for those that fit in workgroup memory, and the radix sort for the others.
 
-use super::operation::Room;
-use super::sort::{Columns, record_sort};
+use std::panic::Location;
+
+use super::operation::{OVERWRITES_RANGES, Room};
+use super::sort::{Columns, overlap, record_sort};
 use crate::element::Element;
-use crate::error::Result;
+use crate::error::{Error, Result, Stage};
 use crate::key::{Encoding, Key, Order};
 use crate::plan::{SORT_CHUNK_KEYS, SORT_CHUNKS, Work, whole_chunks};
 use crate::ragged::{Ragged, Rows};
 use crate::recorder::{Recorder, Spare};
 use crate::vec::GpuVec;
 use crate::wgsl::{Part, shader_file};
+
+/// See `list_chunks.wgsl`.
+type ChunkTable = GpuVec<[u32; 4]>;
 
 /// A number with as many bits as a key has, in the order of that key's words.
 fn as_words<K: Key>(bits: u64) -> K::Words {
@@ -75,6 +80,11 @@ impl Recorder<'_> {
         output: Option<Columns<K, V>>,
         order: &Order,
     ) -> Result<(Ragged<K>, Option<GpuVec<V>>)> {
+        let columns = (keys.values().clone(), values.cloned());
+        if matches!(keys.rows(), Rows::Ranges(_)) && output.as_ref().is_some_and(|output| overlap(output, &columns)) {
+            let stage = Stage { operation: "sort", location: Location::caller() };
+            return Err(Error::Unsupported { stage, what: OVERWRITES_RANGES });
+        }
         let (offsets, packed) = self.packed(keys)?;
         let values = match (values, keys.rows()) {
             (Some(values), Rows::Ranges(_)) => Some(self.packed(&keys.with_values(values))?.1),
@@ -92,7 +102,7 @@ impl Recorder<'_> {
         output: Option<&Columns<K, V>>,
         offsets: &GpuVec<u32>,
         order: &Order,
-    ) -> Result<(Columns<K, V>, GpuVec<[u32; 4]>)> {
+    ) -> Result<(Columns<K, V>, ChunkTable)> {
         let (bits, [flips, flips_if_negative]) = (order.checked_bits::<K>()?, order.flips::<K>());
         let mask = ((1u128 << bits.end) - (1 << bits.start)) as u64;
         let parts = [

@@ -101,7 +101,7 @@ pub(super) const ROW_SORT_SHAPES: [Shape; 2] = [shape(256, 9, 1), shape(64, 5, 1
 /// Kernels that walk rows stay within this, so that two workgroups fit in an NVIDIA multiprocessor.
 pub(super) const ROW_WORKGROUP_BYTES: u32 = WORKGROUP_POOL_BYTES / 2;
 /// The row of every so many items is looked up beforehand.
-pub(crate) const HINT_SPACING: u32 = 256;
+pub(crate) const HINT_SPACING: u32 = 384;
 /// The rows that a lane of the reduce reads ahead.
 pub(crate) const ROW_TURNS: u32 = 4;
 /// The rows that one thread checks.

@@ -51,15 +51,20 @@ impl Buffer<'_> {
         source_readers(grain, &self.read("index"), self.packed.then_some(whole_run))
     }
 
-    /// Declares `write_NAME`, and `write_NAME_run`, which stops at `end`.
-    pub fn writers(&self, grain: u32) -> String {
+    /// Declares `write_NAME`, and `write_NAME_run`, which stops at `end`, and with `keeps_to_rows` at their edges.
+    pub fn writers(&self, grain: u32, keeps_to_rows: bool) -> String {
         let Self { name, ty, .. } = self;
-        let singly: String = (0..grain)
-            .map(|k| format!("if run * GRAIN + {k}u < end {{ write_{name}(run * GRAIN + {k}u, values[{k}]); }} "))
-            .collect();
+        let in_rows =
+            |k: u32| if keeps_to_rows { format!("&& !is_outside(run * GRAIN + {k}u)") } else { String::new() };
+        let one = |k| {
+            format!("if run * GRAIN + {k}u < end {} {{ write_{name}(run * GRAIN + {k}u, values[{k}]); }} ", in_rows(k))
+        };
+        let singly: String = (0..grain).map(one).collect();
         let run = match self.packed {
             true => format!(
-                "if run < end / 4u {{ {name}[run] = vec4(values[0], values[1], values[2], values[3]); }} else {{ {singly}}}"
+                "if run < end / 4u {} {} {{ {name}[run] = vec4(values[0], values[1], values[2], values[3]); }} else {{ {singly}}}",
+                in_rows(0),
+                in_rows(3)
             ),
             false => singly,
         };

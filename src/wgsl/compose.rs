@@ -14,7 +14,7 @@ use super::validate::{capabilities, check_items_are_pure, check_only_written, ch
 use super::value::Value;
 use super::{loops, names, records, tally, types, views};
 use crate::error::Result;
-use crate::plan::{BAND_LANES, Memory, OCTET, Plan, ROW_TURNS};
+use crate::plan::{BAND_LANES, Memory, OCTET, Plan, ROW_TURNS, Routine};
 
 /// What the text must know of the device.
 #[derive(Clone, Copy, Debug)]
@@ -213,7 +213,8 @@ pub(super) fn compose(kernel: &Kernel, variant: &Variant, usage: &Usage, target:
     }
     let mut joined = composer.source.join()?;
     let (module, info) = validate(&joined, capabilities(target.features))?;
-    for named in kernel.named.iter().filter(|named| named.access.writes() && variant.plan.carry.is_some()) {
+    let may_repeat = variant.plan.carry.is_some() || variant.plan.routine == Some(Routine::RowReduce);
+    for named in kernel.named.iter().filter(|named| named.access.writes() && may_repeat) {
         check_only_written(&joined, &module, &info, &named.name)?;
     }
     if !kernel.scratch.is_empty() {

@@ -38,7 +38,8 @@ fn declare(kernel: &Kernel, variant: &Variant, binding: Binding) -> (String, Str
             let port = &kernel.outputs[index];
             let buffer = Buffer { name: port.name, ty: port.ty, packed: port.by_runs && packs(port.ty) };
             let reader = if kernel.origin == Origin::InPlace { buffer.source_readers(grain) } else { String::new() };
-            (port.name.into(), buffer.array_type(), buffer.writers(grain) + &reader)
+            let keeps_to_rows = kernel.origin == Origin::InPlace && kernel.segments.is_some();
+            (port.name.into(), buffer.array_type(), buffer.writers(grain, keeps_to_rows) + &reader)
         }
         Binding::Named(index) => {
             let named = &kernel.named[index];

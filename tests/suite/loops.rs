@@ -1,6 +1,6 @@
 //! Loops that stop on the GPU.
 
-use wgpu_ragged::{Error, GpuVec, Monoid, Order, Recorder, Result, wgsl};
+use wgpu_ragged::{Error, GpuVec, Monoid, Order, Recorder, Result, Snippet, wgsl};
 
 use crate::support::*;
 
@@ -50,7 +50,7 @@ async fn every_kind_of_kernel_rests_after_the_stop_and_outputs_grow_before_it() 
     let mut expected: Vec<u32> = (0..1024u32).map(|bits| 1 + bits.count_ones()).collect();
     expected.sort();
     assert_same(&read(&gpu, &doubled).await, &expected, "doubled");
-    assert_eq!(read(&gpu, &sums.unwrap()).await.iter().sum::<u32>(), expected.iter().sum());
+    assert_eq!(read(&gpu, &sums.unwrap()).await.iter().sum::<u32>(), expected.iter().sum::<u32>());
     assert_eq!((read(&gpu, &calls).await, read(&gpu, &heap).await.len()), (vec![10, 10], 10));
 }
 
@@ -75,11 +75,27 @@ async fn loops_nest_around_dispatches_that_are_large_enough_to_be_indirect() {
 #[gpu_test]
 async fn a_failure_ends_a_loop_and_too_many_rounds_are_refused() {
     let gpu = gpu().await;
-    let growing = wgsl!("for (var k = 0u; k <= x; k++) { emit(k); }");
+    const GROWING: Snippet = wgsl!("for (var k = 0u; k <= x; k++) { emit(k); }");
     let rounds =
-        submit(&gpu, |rec| rec.repeat_until_empty(9, |rec, round| rec.each(round).capacity(3).emit::<u32>(growing)));
+        submit(&gpu, |rec| rec.repeat_until_empty(9, |rec, round| rec.each(round).capacity(3).emit::<u32>(GROWING)));
     let error = gpu.read_async(&rounds).await.unwrap_err();
     assert!(matches!(error, Error::OutputFull { needed: 4, capacity: 3, .. }), "{error}");
+
+    // Here the failure does not reach the returned vector, and a later round would succeed.
+    for failing in [0, 3, 6] {
+        let (left, small) = (gpu.upload(&[3u32]).unwrap(), gpu.with_capacity::<u32>(3).unwrap());
+        let rounds = submit(&gpu, |rec| {
+            rec.repeat_until_empty(9, |rec, _| {
+                for number in 0..7 {
+                    let output = if number == failing { small.clone() } else { gpu.with_capacity(4)? };
+                    rec.each(&left).emit_into(&output, GROWING)?;
+                }
+                count_down(rec, &left)
+            })
+        });
+        let error = gpu.read_async(&rounds).await.unwrap_err();
+        assert!(matches!(error, Error::OutputFull { needed: 4, capacity: 3, .. }), "{error}");
+    }
 
     let left = gpu.upload(&[1u32]).unwrap();
     let error = failure(&gpu, |rec| rec.repeat_until_empty(usize::MAX, |rec, _| count_down(rec, &left))).await;

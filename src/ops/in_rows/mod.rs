@@ -39,6 +39,7 @@ impl<'a> Recorder<'a> {
         let mut each = Each::new(self, Items::Vector(values.storage), Origin::Vector).within(&offsets);
         each.note(packing);
         if let Rows::Ranges(_) = ragged.rows() {
+            each.draft.unpacked = Some(ragged.values().storage.clone());
             each.segments().ranges = Some(each.draft.bind_rows(ragged.rows()));
         }
         each

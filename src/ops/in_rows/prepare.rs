@@ -27,7 +27,7 @@ impl<'a, T: Element> Each<'_, 'a, T, InRows> {
     ) -> Each<'_, 'a, u32> {
         let (offsets, items) = (self.offsets(), GpuVec::<u32>::from_storage(self.source()));
         let mut pass: Each<u32> = Each::new(self.recorder, Items::SizedBy(sized_by, Arc::new(len)), Origin::Range);
-        pass.draft.location = self.draft.location;
+        (pass.draft.location, pass.draft.step_of) = (self.draft.location, self.draft.step_of);
         pass.within(&offsets).bind("items".into(), &items, Access::Length).recast()
     }
 

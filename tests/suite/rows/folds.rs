@@ -74,7 +74,7 @@ async fn floats_repeat_and_a_fused_map_sees_its_row() {
 #[gpu_test]
 async fn argmin_gives_the_first_rank_and_skips_nan() {
     let gpu = gpu().await;
-    let number = |word: &u32| if word % 5 == 0 { f32::NAN } else { (word % 90) as f32 - 9.0 };
+    let number = |word: &u32| if word.is_multiple_of(5) { f32::NAN } else { (word % 90) as f32 - 9.0 };
     let rows = cut(&mixed_lengths(600), |len| words(len).iter().map(number).collect());
     let ragged = gpu.upload_rows(&rows).unwrap();
     let smallest = |row: &Vec<f32>| {

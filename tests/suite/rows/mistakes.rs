@@ -63,3 +63,29 @@ async fn no_body_runs_on_bad_rows_and_row_and_rank_are_taken() {
         "column"
     );
 }
+
+#[gpu_test]
+async fn misuse_is_named_after_the_users_call() {
+    let gpu = gpu().await;
+    let (ragged, counts) = (gpu.upload_rows(&[[3u32, 1], [5, 4]]).unwrap(), gpu.zeros::<u32>(4).unwrap());
+    let updating = wgsl!("counts[i] += 1u; x");
+    let error =
+        failure(&gpu, |rec| rec.in_rows(&ragged).output("counts", &counts).mapped::<u32>(updating).argmin()).await;
+    assert_mentions(&error, &["twice"]);
+
+    let loose = Ragged::from_ranges(&gpu.upload(&[[2u32, 2], [0, 2]]).unwrap(), ragged.values());
+    let error = failure(&gpu, |rec| rec.in_rows(&loose).map_into(loose.values(), wgsl!("x"))).await;
+    assert_mentions(&error, &["map", "to_offsets"]);
+    let error = failure(&gpu, |rec| rec.sort_rows_into(loose.values(), &loose, Order::ascending())).await;
+    assert_mentions(&error, &["sort", "mistakes.rs", "to_offsets"]);
+
+    let error = failure(&gpu, |rec| rec.take_rows(&ragged, ragged.values())).await;
+    assert_mentions(&error, &["take_rows", "mistakes.rs"]);
+    let taken = submit(&gpu, |rec| rec.take_rows(&ragged, &counts));
+    assert_mentions(&gpu.read_rows_async(&taken).await.unwrap_err(), &["take_rows", "8"]);
+    let taken = submit(&gpu, |rec| rec.take_rows_into(&gpu.with_capacity(8)?, &ragged, &counts));
+    assert_eq!(gpu.read_rows_async(&taken).await.unwrap(), [[3, 1]; 4]);
+
+    let huge = gpu.upload(&[3_000_000_000u32]).unwrap();
+    assert_mentions(&failure(&gpu, |rec| rec.each(&huge).expand()?.for_each(wgsl!(""))).await, &["items to expand"]);
+}

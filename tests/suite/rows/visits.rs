@@ -84,3 +84,15 @@ async fn whole_rows_are_taken_or_filtered() {
     let found = compute_rows(&gpu, |rec| rec.filter_rows(&ragged, wgsl!("x > 2u && i % 2u == 0u"))).await;
     assert_same(&found, &expected, "filtered");
 }
+
+#[gpu_test]
+async fn work_in_place_leaves_values_outside_the_rows_alone() {
+    let gpu = gpu().await;
+    let ragged = sliced(&gpu, &[vec![1; 5], vec![1; 6]]);
+    submit(&gpu, |rec| {
+        rec.in_rows(&ragged).map_into(ragged.values(), wgsl!("x + row"))?;
+        rec.in_rows(&ragged).scan_into(ragged.values(), wgpu_ragged::Monoid::sum())
+    });
+    let expected = sliced(&gpu, &[vec![1, 2, 3, 4, 5], vec![2, 4, 6, 8, 10, 12]]);
+    assert_eq!(read(&gpu, ragged.values()).await, read(&gpu, expected.values()).await);
+}
