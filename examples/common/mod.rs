@@ -21,12 +21,12 @@ pub fn main<Arguments: clap::Parser>(example: fn(Arguments) -> anyhow::Result<()
 
 /// The lines of a text file, each with its number.
 pub fn numbered_lines(text: &str) -> impl Iterator<Item = (&str, usize)> + Clone {
-    text.trim_start_matches('\u{feff}').split(if text.contains('\n') { '\n' } else { '\r' }).zip(1..)
+    text.trim_start_matches('\u{feff}').split('\n').flat_map(|line| line.trim_end_matches('\r').split('\r')).zip(1..)
 }
 
 /// The words of a line before any `#`, between spaces and the separator that the line uses.
 pub fn fields(line: &str) -> Vec<&str> {
-    let line = line.split('#').next().unwrap_or_default().trim_end_matches('\r');
+    let line = line.split('#').next().unwrap_or_default();
     // A comma inside a word, on a line that spaces split too, is a decimal comma.
     let is_split_by_commas =
         !line.trim().contains(' ') || line.contains(", ") || line.contains('"') || line.ends_with(',');

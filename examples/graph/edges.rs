@@ -10,6 +10,11 @@ pub fn read(path: &Path) -> Result<Vec<[u32; 2]>> {
     parse(&std::fs::read_to_string(path)?)
 }
 
+/// NumPy and spreadsheets write whole numbers as `7.0` or `7e+00`.
+fn id(field: &str) -> Option<u32> {
+    field.parse::<f64>().ok().filter(|number| f64::from(*number as u32) == *number).map(|number| number as u32)
+}
+
 /// Two ids on each line. Further columns, such as weights, are passed over, and so are titles above the first edge.
 fn parse(text: &str) -> Result<Vec<[u32; 2]>> {
     ensure!(!text.to_lowercase().contains("%%matrixmarket"), "it is a Matrix Market file, not an edge list");
@@ -17,8 +22,8 @@ fn parse(text: &str) -> Result<Vec<[u32; 2]>> {
     for (line, number) in numbered_lines(text) {
         let fields = fields(line.split('%').next().unwrap_or_default());
         let is_title = edges.is_empty() && fields.iter().take(2).all(|field| field.parse::<f64>().is_err());
-        match fields.iter().take(2).map(|field| field.parse()).collect::<Vec<_>>()[..] {
-            [Ok(tail), Ok(head)] => edges.push([tail, head]),
+        match fields.iter().take(2).map(|field| id(field)).collect::<Vec<_>>()[..] {
+            [Some(tail), Some(head)] => edges.push([tail, head]),
             [] => {}
             _ if is_title => {}
             _ => bail!("line {number} does not start with two ids from 0 to {}: `{}`", u32::MAX, line.trim()),
@@ -44,6 +49,7 @@ mod tests {
             "# Nodes: 3 Edges: 2\n7 0\n0 4294967295",
             "\u{feff}source,target\r\n7,0\r\n,\r\n0,4294967295\r\n",
             "My graph of 2020\n\n\"7\";\"0\";0,5\n0;4294967295;1,5 # heavy\n",
+            "# mixed line ends\r7.0 0e+00\r\n0 4294967295\n",
             "% sym unweighted\r7\t0\r0\t4294967295\r",
         ] {
             assert_eq!(parse(text).unwrap(), [[7, 0], [0, u32::MAX]], "{text}");
