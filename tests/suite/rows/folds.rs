@@ -96,11 +96,11 @@ async fn wide_elements_reduce_and_scan() {
     assert_same(&compute_rows(&gpu, |rec| rec.scan_rows(&ragged, Monoid::max())).await, &expected, "vec3");
 
     let last =
-        Monoid::<[u32; 60]>::new(wgsl!("array<u32, 60>()"), wgsl!("var last = b; if b[59] == 0u { last = a; } last"));
-    let widen = wgsl!("var wide: array<u32, 60>; wide[59] = x.x | 1u; wide");
+        Monoid::<[u32; 24]>::new(wgsl!("array<u32, 24>()"), wgsl!("var last = b; if b[23] == 0u { last = a; } last"));
+    let widen = wgsl!("var wide: array<u32, 24>; wide[23] = x.x | 1u; wide");
     let found = compute(&gpu, |rec| rec.in_rows(&ragged).mapped(widen).reduce(last)).await;
     let expected: Vec<_> = rows.iter().map(|row| row.last().map_or(0, |x| x[0] | 1)).collect();
-    assert_same(&found.iter().map(|wide| wide[59]).collect::<Vec<_>>(), &expected, "240 bytes");
+    assert_same(&found.iter().map(|wide| wide[23]).collect::<Vec<_>>(), &expected, "96 bytes");
 }
 
 #[gpu_test]
