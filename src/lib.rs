@@ -2,6 +2,20 @@
 // wgpu's types are shared between threads natively, and not on the web.
 #![cfg_attr(target_family = "wasm", allow(clippy::arc_with_non_send_sync))]
 
+#[cfg(not(any(feature = "wgpu-30", feature = "wgpu-31")))]
+compile_error!("wgpu-ragged needs the feature `wgpu-31` or `wgpu-30`, whichever version of wgpu your app has");
+
+#[cfg(feature = "wgpu-30")]
+#[doc(hidden)]
+pub extern crate naga30 as naga;
+#[cfg(all(feature = "wgpu-31", not(feature = "wgpu-30")))]
+#[doc(hidden)]
+pub extern crate naga31 as naga;
+#[cfg(feature = "wgpu-30")]
+pub extern crate wgpu30 as wgpu;
+#[cfg(all(feature = "wgpu-31", not(feature = "wgpu-30")))]
+pub extern crate wgpu31 as wgpu;
+
 mod arena;
 mod element;
 mod error;
@@ -37,7 +51,6 @@ pub use vec::GpuVec;
 pub use wgsl::Snippet;
 
 pub use half::f16;
-pub use wgpu;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/teams.md")]

@@ -2,6 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use crate::wgpu;
+
 /// A card that has been idle runs at a fraction of its clock.
 const WARM_UP: Duration = Duration::from_millis(500);
 const BATCH: Duration = Duration::from_millis(20);

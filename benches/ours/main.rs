@@ -11,7 +11,7 @@ mod sort;
 mod teams;
 mod timing;
 
-use wgpu_ragged::{Gpu, Result};
+use wgpu_ragged::{Gpu, Result, wgpu};
 
 fn main() -> Result<()> {
     let gpu = pollster::block_on(Gpu::open(|device| device.required_features |= wgpu::Features::TIMESTAMP_QUERY))?;

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use wgpu_ragged::{Gpu, Recorder, Result};
+use wgpu_ragged::{Gpu, Recorder, Result, wgpu};
 
 use crate::common::{gpu_microseconds, median_microseconds, report};
 

@@ -41,6 +41,8 @@ impl Download {
     /// Submits `commands`, which copy into `buffers`.
     pub fn submit(context: &Context, commands: wgpu::CommandEncoder, buffers: Vec<wgpu::Buffer>) -> Result<Self> {
         let submission = context.catch("submitting", || context.queue.submit([commands.finish()]))?;
+        #[cfg(feature = "wgpu-30")]
+        let submission = Some(submission);
         let map = |buffer: &wgpu::Buffer| {
             let (sender, receiver) = oneshot_channel();
             // The receiver is gone if the caller lost interest.

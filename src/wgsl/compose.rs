@@ -102,7 +102,8 @@ fn declare_sizes(plan: &Plan, constants: &[(&str, u32)], target: Target) -> Stri
 }
 
 fn enables(features: Features) -> String {
-    let extensions = [(Features::SHADER_F16, "enable f16;\n"), (Features::SHADER_F64, "enable wgpu_f64;\n")];
+    let enable_f64 = if cfg!(feature = "wgpu-30") { "" } else { "enable wgpu_f64;\n" };
+    let extensions = [(Features::SHADER_F16, "enable f16;\n"), (Features::SHADER_F64, enable_f64)];
     extensions.into_iter().filter_map(|(feature, line)| features.contains(feature).then_some(line)).collect()
 }
 

@@ -38,8 +38,9 @@ pub(super) fn operands(expression: &Expression) -> Vec<Handle<Expression>> {
         | Expression::ImageSample { coordinate: only, .. }
         | Expression::Unary { expr: only, .. }
         | Expression::Relational { argument: only, .. }
-        | Expression::As { expr: only, .. }
-        | Expression::Bitcast { expr: only, .. } => vec![only],
+        | Expression::As { expr: only, .. } => vec![only],
+        #[cfg(not(feature = "wgpu-30"))]
+        Expression::Bitcast { expr: only, .. } => vec![only],
         Expression::Access { base: first, index: second } | Expression::Binary { left: first, right: second, .. } => {
             vec![first, second]
         }

@@ -5,7 +5,7 @@ pub use pollster::test as gpu_test;
 #[cfg(target_family = "wasm")]
 pub use wasm_bindgen_test::wasm_bindgen_test as gpu_test;
 use wgpu::{Features, Limits};
-use wgpu_ragged::Gpu;
+use wgpu_ragged::{Gpu, wgpu};
 
 #[cfg(target_family = "wasm")]
 wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);

@@ -1,6 +1,7 @@
 use std::fmt::Debug;
 
 use wgpu_ragged::plan::{Carry, Force, Step};
+pub use wgpu_ragged::wgpu;
 use wgpu_ragged::{Element, Error, Gpu, GpuVec, Monoid, Recorder, Result, Snippet, wgsl};
 
 pub use crate::device::{gpu, gpu_test, gpu_with_limits};

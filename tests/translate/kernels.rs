@@ -4,6 +4,7 @@ use naga::back::{hlsl, pipeline_constants};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use wgpu_ragged::plan::{Carry, Force, Step};
 use wgpu_ragged::{Atomic, Gpu, Monoid, Order, Recorder, Result, ShaderText, Size, wgsl};
+use wgpu_ragged::{naga, wgpu};
 
 fn record_everything(gpu: &Gpu, rec: &mut Recorder) -> Result<()> {
     let (words, points) = (gpu.zeros::<u32>(1 << 20)?, gpu.zeros::<[f32; 3]>(1 << 20)?);

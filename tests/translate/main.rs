@@ -3,7 +3,7 @@
 mod kernels;
 
 use kernels::{hlsl_of, shaders, with_overrides};
-use naga::back::msl;
+use wgpu_ragged::naga::back::msl;
 
 #[test]
 fn every_kernel_has_msl() {

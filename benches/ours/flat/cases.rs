@@ -1,6 +1,6 @@
 //! The timed jobs, each through the public API and checked against the CPU.
 
-use wgpu_ragged::{Gpu, Monoid, Result, Snippet, wgsl};
+use wgpu_ragged::{Gpu, Monoid, Result, Snippet, wgpu, wgsl};
 
 use super::harness::Case;
 use crate::common::{odd_words, running_sums, total};

@@ -1,6 +1,6 @@
 //! A flat case, and its reports.
 
-use wgpu_ragged::{Gpu, GpuVec, Recorder, Result};
+use wgpu_ragged::{Gpu, GpuVec, Recorder, Result, wgpu};
 
 use crate::common::report;
 use crate::timing;

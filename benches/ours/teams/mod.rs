@@ -9,7 +9,7 @@ mod timesteps;
 #[path = "../../../examples/tsp/launch.rs"]
 mod tsp;
 
-use wgpu_ragged::{Gpu, Recorder, Result, wgsl};
+use wgpu_ragged::{Gpu, Recorder, Result, wgpu, wgsl};
 
 use crate::common::{random_words, report, selected};
 use crate::timing;

@@ -5,6 +5,9 @@ mod common;
 mod lampshade_cases;
 mod massively_cases;
 
+// For `common`.
+use ::wgpu;
+
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     lampshade_cases::run()?;
     Ok(massively_cases::run()?)

@@ -1,7 +1,7 @@
 //! The memory that operations in rows take besides their outputs, on a device that only keeps the books.
 
 use wgpu_ragged::plan::{Carry, Force, Step};
-use wgpu_ragged::{Gpu, GpuVec, Monoid, Order, Ragged, Recorder, Result, wgsl};
+use wgpu_ragged::{Gpu, GpuVec, Monoid, Order, Ragged, Recorder, Result, wgpu, wgsl};
 
 const LEN: usize = 1 << 26;
 
