@@ -86,6 +86,11 @@ pub enum Error {
     )]
     Aliased { stage: Stage, first: String, second: String },
 
+    /// An Arrow array that is no `Ragged` of the type asked for, or the reverse.
+    #[cfg(feature = "arrow")]
+    #[error("cannot convert between Arrow and a ragged vector: {reason}")]
+    Arrow { reason: String },
+
     /// A vector from another device.
     #[error("this vector belongs to another device. Read it there and upload it here")]
     WrongDevice,

@@ -77,7 +77,7 @@ impl Gpu {
             .map_err(|error| Error::NoAdapter { reason: error.to_string() })?;
         let mut descriptor = wgpu::DeviceDescriptor {
             label: Some("wgpu-ragged"),
-            required_features: adapter.features() & USEFUL_FEATURES,
+            required_features: Self::useful_features(&adapter),
             required_limits: adapter.limits(),
             ..Default::default()
         };
@@ -87,7 +87,30 @@ impl Gpu {
         Ok(Self::from_device(&device, &queue))
     }
 
-    /// Works on the caller's device. With `wgpu::Features::SUBGROUP`, scans are much faster.
+    /// The adapter's features that the library can use, to add to those that an app asks for. It needs none of them.
+    pub fn useful_features(adapter: &wgpu::Adapter) -> Features {
+        adapter.features() & USEFUL_FEATURES
+    }
+
+    /// An app's `limits`, with those that the library gains from raised to the adapter's.
+    pub fn useful_limits(adapter: &wgpu::Adapter, limits: wgpu::Limits) -> wgpu::Limits {
+        let most = adapter.limits();
+        wgpu::Limits {
+            max_buffer_size: most.max_buffer_size,
+            max_storage_buffer_binding_size: most.max_storage_buffer_binding_size,
+            max_storage_buffers_per_shader_stage: most.max_storage_buffers_per_shader_stage,
+            max_uniform_buffers_per_shader_stage: most.max_uniform_buffers_per_shader_stage,
+            max_compute_workgroup_storage_size: most.max_compute_workgroup_storage_size,
+            max_compute_invocations_per_workgroup: most.max_compute_invocations_per_workgroup,
+            max_compute_workgroup_size_x: most.max_compute_workgroup_size_x,
+            max_compute_workgroup_size_y: most.max_compute_workgroup_size_y,
+            max_compute_workgroup_size_z: most.max_compute_workgroup_size_z,
+            max_compute_workgroups_per_dimension: most.max_compute_workgroups_per_dimension,
+            ..limits
+        }
+    }
+
+    /// Works on the caller's device. It is much faster with [`useful_features`](Self::useful_features).
     pub fn from_device(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
         Self { context: Arc::new(Context::new(device, queue)), force: Force::default() }
     }

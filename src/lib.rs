@@ -17,6 +17,8 @@ pub extern crate wgpu30 as wgpu;
 pub extern crate wgpu31 as wgpu;
 
 mod arena;
+#[cfg(feature = "arrow")]
+mod arrow;
 mod element;
 mod error;
 mod exec;
@@ -36,12 +38,14 @@ mod vec;
 mod wgsl;
 
 pub use arena::{Arena, Mark};
+#[cfg(feature = "arrow")]
+pub use arrow::ListKind;
 pub use element::{Element, Indexed, Number, Numeric, layout};
 pub use error::{Error, Result, Stage};
 pub use gpu::{Gpu, ShaderText, Stats};
 pub use key::{Key, Order};
 pub use monoid::Monoid;
-pub use ops::{Atomic, Bindable, ByTeam, ByThread, Each, Groups, InRows, SharedElement, Size, Teams};
+pub use ops::{Atomic, Bindable, ByTeam, ByThread, Each, Groups, InRows, Indirect, SharedElement, Size, Teams};
 pub use own_shader::OwnShader;
 pub use plan::Lanes;
 pub use ragged::{Matrices, Ragged, Rows};
@@ -50,7 +54,12 @@ pub use recorder::Recorder;
 pub use vec::GpuVec;
 pub use wgsl::Snippet;
 
+#[cfg(feature = "arrow")]
+pub use arrow_array;
 pub use half::f16;
+/// `derive` that also takes [`element!`], which then needs no list of fields.
+#[cfg(feature = "derive")]
+pub use macro_rules_attribute::derive;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/teams.md")]
@@ -67,6 +76,10 @@ struct SortingGuide;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/rows.md")]
 struct RowsGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/apps.md")]
+struct AppsGuide;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/guide.md")]

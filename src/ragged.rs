@@ -127,6 +127,15 @@ impl Gpu {
     }
 
     async fn rows_to_end<T: Element>(&self, ragged: &Ragged<T>, wait: Wait) -> Result<Vec<Vec<T>>> {
+        let (values, ranges) = self.values_and_rows(ragged, wait).await?;
+        Ok(ranges.into_iter().map(|range| values[range].to_vec()).collect())
+    }
+
+    pub(crate) async fn values_and_rows<T: Element>(
+        &self,
+        ragged: &Ragged<T>,
+        wait: Wait,
+    ) -> Result<(Vec<T>, Vec<Range<usize>>)> {
         let values = self.read_to_end(&ragged.values, wait).await?;
         let ranges = match &ragged.rows {
             Rows::Offsets(offsets) => between_offsets(&self.read_to_end(offsets, wait).await?, values.len())?,
@@ -135,6 +144,6 @@ impl Gpu {
                 checked(ranges.into_iter().map(|[start, len]| [start, start.wrapping_add(len)]), values.len())?
             }
         };
-        Ok(ranges.into_iter().map(|range| values[range].to_vec()).collect())
+        Ok((values, ranges))
     }
 }

@@ -18,6 +18,7 @@ jobs:
       - uses: Swatinem/rust-cache@v2
       - run: scripts/lint
       - run: scripts/with-gpu cargo test
+      - run: scripts/test-package
 
   conformance:
     name: ${{ matrix.backend }}
@@ -30,6 +31,7 @@ jobs:
           - { backend: vulkan, os: ubuntu-24.04 }
           - { backend: gl, os: ubuntu-24.04 }
           - { backend: swiftshader, os: ubuntu-24.04 }
+          - { backend: wgpu-30, os: ubuntu-24.04 }
           - { backend: web, os: ubuntu-24.04 }
           # These runners have no GPU, so the adapter is WARP.
           - { backend: dx12, os: windows-2025 }

@@ -1,5 +1,7 @@
 //! The types that vectors can hold.
 
+#[cfg(feature = "glam")]
+mod glam;
 pub mod layout;
 
 use bytemuck::{Pod, Zeroable};
@@ -14,6 +16,7 @@ use layout::{Field, Scalar, Struct, Type};
 /// | `u32`, `i32`, `f32` | the same |
 /// | `u64`, `i64`, `f64`, [`f16`](crate::f16) | the same, on devices that have them |
 /// | `[S; 2]`, `[S; 3]`, `[S; 4]` of those | `vec2<S>`, `vec3<S>`, `vec4<S>` |
+/// | with the feature `glam`, its vectors and `Quat` | `vec2<S>`, `vec3<S>`, `vec4<S>` |
 /// | any other `[T; N]` | `array<T, N>` |
 /// | a struct given to [`element!`](crate::element!) | a struct of the same name |
 pub trait Element: Pod {
@@ -113,8 +116,15 @@ numbers! {
 /// }
 /// wgpu_ragged::element!(Particle { position, mass, velocity, _padding });
 /// ```
+///
+/// With the feature `derive`, write `#[wgpu_ragged::derive(Clone, Copy, Pod, Zeroable, element!)]` on the struct instead.
 #[macro_export]
 macro_rules! element {
+    ($(#[$outer:meta])* $visibility:vis struct $name:ident {
+        $($(#[$inner:meta])* $field_visibility:vis $field:ident: $ty:ty),+ $(,)?
+    }) => {
+        $crate::element!($name { $($field),+ });
+    };
     ($name:ident { $($field:ident),+ $(,)? }) => {
         impl $crate::Element for $name {
             const TYPE: &'static $crate::layout::Type = {

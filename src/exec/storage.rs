@@ -12,8 +12,12 @@ use super::status::HOST_SERIAL;
 use crate::error::{Error, Result, check_limit};
 use crate::wgsl::records::Header;
 
-const USAGE: BufferUsages =
-    BufferUsages::STORAGE.union(BufferUsages::COPY_SRC).union(BufferUsages::COPY_DST).union(BufferUsages::INDIRECT);
+const USAGE: BufferUsages = BufferUsages::STORAGE
+    .union(BufferUsages::COPY_SRC)
+    .union(BufferUsages::COPY_DST)
+    .union(BufferUsages::VERTEX)
+    .union(BufferUsages::INDEX)
+    .union(BufferUsages::INDIRECT);
 
 /// What a new buffer must hold.
 #[derive(Clone, Copy, PartialEq)]

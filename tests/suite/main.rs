@@ -1,5 +1,6 @@
 //! Every operation against a plain CPU answer, on a real device. A machine without one fails.
 
+mod apps;
 mod arenas;
 mod bad_input;
 mod carries;

@@ -1,0 +1,50 @@
+//! Arguments for the app's own indirect draws and dispatches.
+
+use crate::element::Element;
+use crate::error::{Result, check_limit};
+use crate::recorder::Recorder;
+use crate::vec::GpuVec;
+use crate::wgsl;
+
+/// What a vector's length counts, for [`Recorder::write_indirect`]. All other counts are one, and all starts zero.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Indirect {
+    /// The vertices for `draw_indirect`, or the indices for `draw_indexed_indirect`, with this many for each element.
+    Vertices(u32),
+    /// The instances for either draw, each of this many vertices or indices.
+    Instances(u32),
+    /// The threads for `dispatch_workgroups_indirect`, in workgroups of this size.
+    Threads(u32),
+}
+
+impl Recorder<'_> {
+    /// Sets `arguments` to five words, for a draw or a dispatch as large as `counted` turns out to be.
+    ///
+    /// If `counted` has failed, they draw nothing, and reading `arguments` gives the error.
+    #[track_caller]
+    pub fn write_indirect<T: Element>(
+        &mut self,
+        arguments: &GpuVec<u32>,
+        counted: &GpuVec<T>,
+        kind: Indirect,
+    ) -> Result<()> {
+        let capacity = counted.capacity() as u64;
+        let (size, words) = match kind {
+            Indirect::Vertices(each) => {
+                check_limit("vertices", capacity * u64::from(each), u32::MAX.into(), "Draw in parts")?;
+                (each, wgsl!("array(counted_len() * size, 1u, 0u, 0u, 0u)[x]"))
+            }
+            Indirect::Instances(vertices) => (vertices, wgsl!("array(size, counted_len(), 0u, 0u, 0u)[x]")),
+            Indirect::Threads(lanes) => {
+                // wgpu would skip a larger dispatch without a word.
+                let most = u64::from(self.gpu.context.limits.max_compute_workgroups_per_dimension) * u64::from(lanes);
+                check_limit("threads", capacity, most, "Use larger workgroups, or a smaller capacity")?;
+                (lanes, wgsl!("array(counted_len() / size + u32(counted_len() % size > 0u), 1u, 1u, 0u, 0u)[x]"))
+            }
+        };
+        // A kernel whose input has failed writes nothing, which would leave the last frame's count.
+        self.range(5).step_of("write_indirect").map_into(arguments, wgsl!("0u"))?;
+        let each = self.range(5).step_of("write_indirect").uniform("size", size);
+        each.input("counted", counted).map_into(arguments, words)
+    }
+}
