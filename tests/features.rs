@@ -18,7 +18,7 @@ fn gpu() -> Gpu {
 
 #[wgpu_ragged::derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable, element!)]
 #[repr(C)]
-pub struct Body {
+pub(crate) struct Body {
     /// Fields may have docs.
     pub position: Vec3,
     mass: f32,
