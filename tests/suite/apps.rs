@@ -71,6 +71,8 @@ async fn lit_pixels(gpu: &Gpu, places: &GpuVec<f32>, indices: &GpuVec<u32>, argu
         format,
         usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
         view_formats: &[],
+        #[cfg(not(feature = "wgpu-30"))]
+        texture_binding_view_dimension: None,
     });
     let (view, pixels) = (&texture.create_view(&Default::default()), gpu.zeros::<u32>(64).unwrap());
     let target =
