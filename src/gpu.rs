@@ -1,6 +1,7 @@
 //! The entry point: a device and its caches.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use wgpu::Features;
 
@@ -30,6 +31,8 @@ pub struct Stats {
     pub kernels_compiled: u64,
     /// Kernels in the cache, which holds the 256 that were last used.
     pub kernels_cached: usize,
+    /// Buffers created so far.
+    pub buffers_created: u64,
     /// Bytes of scratch held for recordings that have ended.
     pub scratch_bytes: u64,
     /// Bytes in the buffers of dropped vectors, kept for new ones. See [`Gpu::free_spare_memory`].
@@ -154,6 +157,7 @@ impl Gpu {
 
     /// Frees idle scratch, and the buffers that are kept for reuse: up to 16, from dropped vectors of 1 MiB or more.
     pub fn free_spare_memory(&self) {
+        self.context.working_vectors.clear();
         self.context.workspaces.clear();
         self.context.spares.clear();
     }
@@ -165,7 +169,8 @@ impl Gpu {
             spare_bytes: self.context.spares.bytes(),
             kernels_compiled: self.context.pipelines.compiled(),
             kernels_cached: self.context.pipelines.cached(),
-            scratch_bytes: self.context.workspaces.scratch_bytes(),
+            scratch_bytes: self.context.workspaces.scratch_bytes() + self.context.working_vectors.bytes(),
+            buffers_created: self.context.buffers_created.load(Ordering::Relaxed),
         }
     }
 }

@@ -35,6 +35,7 @@ mod rehearse;
 mod run;
 pub mod tune;
 mod vec;
+mod watch;
 mod wgsl;
 
 pub use arena::{Arena, Mark};
@@ -52,6 +53,7 @@ pub use ragged::{Matrices, Ragged, Rows};
 pub use readback::Readback;
 pub use recorder::Recorder;
 pub use vec::GpuVec;
+pub use watch::Watch;
 pub use wgsl::Snippet;
 
 #[cfg(feature = "arrow")]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::element::Element;
 use crate::error::{Result, Stage};
-use crate::exec::{Call, Copies, Encoder, Storage};
+use crate::exec::{Call, Copies, Encoder, Spare, Storage};
 use crate::gpu::Gpu;
 use crate::plan::Plan;
 use crate::vec::GpuVec;
@@ -31,17 +31,6 @@ pub(crate) struct Loop {
     pub state: Arc<Storage>,
     /// The calls of a round.
     pub calls: Vec<Arc<Call>>,
-}
-
-/// The spare vectors that one operation may need at the same time.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Spare {
-    Keys,
-    Values,
-    Chunks,
-    Hints,
-    Heads,
-    Places,
 }
 
 #[derive(Default)]
@@ -91,9 +80,15 @@ impl<'a> Recorder<'a> {
         if let Some((_, spare)) = self.spares.iter().find(suits) {
             return Ok(GpuVec::from_storage(spare.clone()));
         }
-        let spare = GpuVec::uncomputed(&self.gpu.context, capacity)?;
-        self.spares.push((role, spare.storage.clone()));
-        Ok(spare)
+        let context = &self.gpu.context;
+        let make = || GpuVec::<T>::uncomputed(context, capacity).map(|spare| spare.storage);
+        // `Gpu::run` may grow its own, or go on with them in a later submission.
+        let spare = match self.journal {
+            Some(_) => make()?,
+            None => context.working_vectors.get_or_make(role, (size_of::<T>(), capacity), make)?,
+        };
+        self.spares.push((role, spare.clone()));
+        Ok(GpuVec::from_storage(spare))
     }
 
     pub(crate) fn push(&mut self, call: Arc<Call>) -> Result<()> {

@@ -86,6 +86,15 @@ impl Gpu {
         GpuVec::new(&self.context, |element_bytes| Storage::wrap(&self.context, element_bytes, buffer, len as u64))
     }
 
+    /// Gives a vector or an arena room for at least `capacity` elements, and keeps those that it has.
+    ///
+    /// Call it between frames: if the vector has to grow, commands that use it and are not yet submitted fail with
+    /// [`Error::Replaced`](crate::Error::Replaced).
+    pub fn reserve<T: Element>(&self, vector: &GpuVec<T>, capacity: usize) -> Result<()> {
+        vector.storage.check_device(&self.context)?;
+        vector.storage.grow(&self.context, capacity as u64)
+    }
+
     /// Replaces a vector's elements and length, and grows it if they need more room.
     ///
     /// Like `wgpu::Queue::write_buffer`, this takes effect before all commands that are not yet submitted.

@@ -2,6 +2,7 @@
 
 use std::num::NonZeroUsize;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use lru::LruCache;
 use parking_lot::Mutex;
@@ -9,6 +10,7 @@ use parking_lot::Mutex;
 use super::late_errors::LateErrors;
 use super::pipelines::Pipelines;
 use super::spare::Spares;
+use super::working::WorkingVectors;
 use super::workspace::Pool;
 use crate::error::{Error, Result};
 use crate::plan::{Capabilities, MAX_LEN, Ranking};
@@ -27,6 +29,8 @@ pub(crate) struct Context {
     pub pipelines: Pipelines,
     pub workspaces: Pool,
     pub spares: Spares,
+    pub working_vectors: WorkingVectors,
+    pub buffers_created: AtomicU64,
     /// The capacity that an output was grown to, by call site and number of items.
     pub grown_capacities: Mutex<LruCache<(u32, u32), u32>>,
     /// The bytes that the arena for threads' scratch was grown to, by call site.
@@ -52,6 +56,8 @@ impl Context {
             pipelines: Pipelines::new(),
             workspaces: Pool::default(),
             spares: Spares::default(),
+            working_vectors: WorkingVectors::default(),
+            buffers_created: AtomicU64::new(0),
             grown_scratch: Mutex::new(LruCache::new(REMEMBERED_SIZES)),
             grown_capacities: Mutex::new(LruCache::new(REMEMBERED_SIZES)),
         }
@@ -76,6 +82,7 @@ impl Context {
 
     pub fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> Result<wgpu::Buffer> {
         let descriptor = wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false };
+        self.buffers_created.fetch_add(1, Ordering::Relaxed);
         self.catch("allocating a buffer", || self.device.create_buffer(&descriptor))
     }
 

@@ -102,6 +102,12 @@ impl Download {
         self.mapped().await
     }
 
+    /// The buffers, ready to be filled again, once they have arrived.
+    pub fn into_buffers(self) -> Vec<wgpu::Buffer> {
+        self.buffers.iter().for_each(wgpu::Buffer::unmap);
+        self.buffers
+    }
+
     /// The first `count` values in one of the buffers, once they have arrived.
     pub fn values<T: bytemuck::Pod>(&self, buffer: usize, count: usize) -> Result<Vec<T>> {
         if count == 0 {

@@ -12,6 +12,7 @@ mod pipelines;
 mod spare;
 mod status;
 mod storage;
+mod working;
 mod workspace;
 
 pub(crate) use backup::Copies;
@@ -23,3 +24,4 @@ pub(crate) use loop_grids::GRID_WORDS;
 pub(crate) use pipelines::OwnRequest;
 pub(crate) use status::{check_header, register_stage};
 pub(crate) use storage::{Contents, Storage};
+pub(crate) use working::Spare;

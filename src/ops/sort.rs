@@ -9,9 +9,10 @@ use super::operation::Room;
 use crate::element;
 use crate::element::Element;
 use crate::error::Result;
+use crate::exec::Spare;
 use crate::key::{Encoding, Key, Order};
 use crate::plan::{Work, digit_bits};
-use crate::recorder::{Recorder, Spare};
+use crate::recorder::Recorder;
 use crate::vec::GpuVec;
 use crate::wgsl::{Access, Part, Snippet, shader_file};
 

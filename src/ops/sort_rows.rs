@@ -6,10 +6,11 @@ use super::operation::{OVERWRITES_RANGES, Room};
 use super::sort::{Columns, overlap, record_sort};
 use crate::element::Element;
 use crate::error::{Error, Result, Stage};
+use crate::exec::Spare;
 use crate::key::{Encoding, Key, Order};
 use crate::plan::{SORT_CHUNK_KEYS, SORT_CHUNKS, Work, whole_chunks};
 use crate::ragged::{Ragged, Rows};
-use crate::recorder::{Recorder, Spare};
+use crate::recorder::Recorder;
 use crate::vec::GpuVec;
 use crate::wgsl::{Part, shader_file};
 

@@ -6,9 +6,9 @@ use crate::support::*;
 
 #[cfg(not(target_family = "wasm"))]
 const _: () = {
-    use wgpu_ragged::{Arena, Ragged, Readback, Snippet};
+    use wgpu_ragged::{Arena, Ragged, Readback, Snippet, Watch};
     const fn is_shared<T: Send + Sync>() {}
-    is_shared::<(Gpu, GpuVec<u32>, Arena<u32>, Ragged<u32>, Readback<u32>, Snippet, Error)>()
+    is_shared::<(Gpu, GpuVec<u32>, Arena<u32>, Ragged<u32>, Readback<u32>, Snippet, Watch, Error)>()
 };
 
 #[gpu_test]
@@ -102,4 +102,54 @@ async fn outputs_serve_as_vertex_index_and_indirect_buffers() {
         Ok((rec.range(64).map(wgsl!("(f32(x) + 0.5) / 32.0 - 1.0"))?, indices))
     });
     assert_eq!(lit_pixels(&gpu, &places, &indices, &arguments).await, [3, 23, 43, 63]);
+}
+
+#[cfg(not(target_family = "wasm"))]
+#[gpu_test]
+async fn a_warm_frame_creates_nothing() {
+    use wgpu_ragged::{Monoid, Order};
+
+    // A device of its own, so that other tests are not counted.
+    let gpu = gpu_with_limits(Default::default()).await;
+    let rows = gpu.upload_rows(&[words(200), words(7)]).unwrap();
+    let [odd, sorted, sums, arguments] = [(); 4].map(|()| gpu.with_capacity(207).unwrap());
+    let (heap, mut watch) = (gpu.arena::<u32>(207).unwrap(), gpu.watch(&sorted).unwrap());
+    let mut frame = |number: u32| {
+        submit(&gpu, |rec| {
+            rec.each(rows.values()).uniform("number", number).filter_into(&odd, wgsl!("(x + number) % 2u == 1u"))?;
+            rec.sort_into(&sorted, &odd, Order::ascending().bits(0..9))?;
+            rec.in_rows(&rows).scan_into(&sums, Monoid::sum())?;
+            rec.reset(&heap)?;
+            rec.each(&odd).append(&heap, wgsl!("emit(x);"))?;
+            rec.write_indirect(&arguments, &sorted, Indirect::Instances(6))
+        });
+        watch.poll().unwrap();
+        gpu.device().poll(wgpu::PollType::wait_indefinitely()).unwrap();
+        let (ours, live) = (gpu.stats(), gpu.device().get_internal_counters().hal);
+        let live = [live.buffers, live.shader_modules, live.compute_pipelines].map(|counter| counter.read());
+        (ours.buffers_created, ours.kernels_compiled, live)
+    };
+    let warm = (0..3).map(&mut frame).max().unwrap();
+    assert!(warm.0 > 0 && warm.2[0] > 0, "{warm:?}");
+    (3..1003).for_each(|number| assert_eq!(frame(number), warm, "frame {number}"));
+}
+
+#[gpu_test]
+async fn a_watch_reports_an_overflow_from_which_the_output_grows() {
+    let gpu = gpu().await;
+    let output = gpu.with_capacity::<u32>(4).unwrap();
+    let (mut watch, mut reports) = (gpu.watch(&output).unwrap(), Vec::new());
+    for _ in 0..5 {
+        submit(&gpu, |rec| rec.range(20).filter_into(&output, IS_ODD));
+        let report = watch.poll();
+        if let Err(Error::OutputFull { needed, .. }) = report {
+            gpu.reserve(&output, needed).unwrap();
+        }
+        reports.push(report.map_err(|error| error.to_string()));
+        // Stands for the time until the next frame.
+        drop(gpu.read_len_async(&output).await);
+    }
+    assert!(reports[0] == Ok(None) && reports[1].is_err() && reports[4] == Ok(Some(10)), "{reports:?}");
+    gpu.reserve(&output, 1000).unwrap();
+    assert_eq!((read(&gpu, &output).await, output.capacity()), ((1..20).step_by(2).collect(), 1000));
 }

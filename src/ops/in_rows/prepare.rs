@@ -4,11 +4,10 @@ use std::sync::Arc;
 
 use crate::element::Element;
 use crate::error::Result;
-use crate::exec::{Items, Storage};
+use crate::exec::{Items, Spare, Storage};
 use crate::ops::each::{Each, InRows};
 use crate::ops::operation::Room;
 use crate::plan::{HINT_SPACING, OCTET, Work};
-use crate::recorder::Spare;
 use crate::vec::GpuVec;
 use crate::wgsl;
 use crate::wgsl::{Access, Origin, Part, Snippet, shader_file};
