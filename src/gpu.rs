@@ -12,6 +12,7 @@ use crate::plan::{Capabilities, Force, Ranking};
 /// The features that the library uses where a device has them.
 const USEFUL_FEATURES: Features = Features::SUBGROUP
     .union(Features::SUBGROUP_BARRIER)
+    .union(Features::TIMESTAMP_QUERY)
     .union(Features::SHADER_F16)
     .union(Features::SHADER_F64)
     .union(Features::SHADER_INT64);

@@ -11,6 +11,8 @@ use crate::error::{Error, Result};
 
 const ACTION: &str = "reading back";
 
+type Mapping = OneshotReceiver<Result<(), wgpu::BufferAsyncError>>;
+
 /// How to pass the time until the GPU is done.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Wait {
@@ -26,7 +28,7 @@ pub(crate) struct Download {
     submission: Option<wgpu::SubmissionIndex>,
     buffers: Vec<wgpu::Buffer>,
     /// One for each buffer that is not yet known to be mapped.
-    pending: Vec<OneshotReceiver<Result<(), wgpu::BufferAsyncError>>>,
+    pending: Vec<Mapping>,
     failure: Option<Error>,
     /// A browser rejects a whole submission for one bad command, and says so later.
     earlier_calls: Outstanding,
@@ -50,7 +52,23 @@ impl Download {
             receiver
         };
         let pending = context.catch(ACTION, || buffers.iter().map(map).collect())?;
-        Ok(Self {
+        Ok(Self::new(context, submission, buffers, pending))
+    }
+
+    /// For `commands` that someone else is to submit. Nothing may wait for it, as they may never be.
+    pub fn on_submission(context: &Context, commands: &wgpu::CommandEncoder, buffer: wgpu::Buffer) -> Self {
+        let (sender, receiver) = oneshot_channel();
+        commands.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |outcome| drop(sender.send(outcome)));
+        Self::new(context, None, vec![buffer], vec![receiver])
+    }
+
+    fn new(
+        context: &Context,
+        submission: Option<wgpu::SubmissionIndex>,
+        buffers: Vec<wgpu::Buffer>,
+        pending: Vec<Mapping>,
+    ) -> Self {
+        Self {
             device: context.device.clone(),
             submission,
             buffers,
@@ -58,7 +76,7 @@ impl Download {
             failure: None,
             earlier_calls: context.late_errors.outstanding(),
             late_errors: context.late_errors.clone(),
-        })
+        }
     }
 
     async fn mapped(&mut self) -> Result<()> {
@@ -67,7 +85,8 @@ impl Download {
             let outcome = receiver.receive().await;
             self.pending.pop();
             if outcome != Some(Ok(())) {
-                self.failure = Some(Error::device(ACTION, "the device was lost or destroyed"));
+                self.failure =
+                    Some(Error::device(ACTION, "the device was lost or destroyed, or the commands were dropped"));
             }
         }
         self.failure.clone().map_or(Ok(()), Err)

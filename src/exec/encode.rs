@@ -3,11 +3,13 @@
 use super::call::{Call, Effect};
 use super::compile::Program;
 use super::context::Context;
+use super::download::Download;
 use super::loop_grids::{Grid, LoopGrids};
+use super::stamps::Stamps;
 use super::status::next_serial;
 use super::storage::Block;
 use super::workspace::Workspace;
-use crate::error::{Error, Result, check_limit};
+use crate::error::{Error, Result, Stage, check_limit};
 use crate::plan::{Carry, Force, Plan};
 use crate::wgsl::records::{self, Params, Settlement};
 use crate::wgsl::{Access, Binding};
@@ -21,6 +23,8 @@ pub(crate) struct Encoder<'a> {
     /// Whether a call that fails closes the gate.
     watched: bool,
     loop_grids: LoopGrids,
+    /// While calls are timed, each has a pass of its own.
+    stamps: Option<Stamps>,
 }
 
 fn workspace<'w>(kept: &'w mut Option<Workspace>, context: &Context) -> Result<&'w mut Workspace> {
@@ -76,7 +80,19 @@ fn params(call: &Call, plan: &Plan, outputs: &[Block], named: &[Block], epoch: u
 
 impl<'a> Encoder<'a> {
     pub fn new(context: &'a Context, commands: &'a mut wgpu::CommandEncoder, watched: bool) -> Self {
-        Self { context, commands, pass: None, workspace: None, watched, loop_grids: LoopGrids::default() }
+        Self { context, commands, pass: None, workspace: None, watched, loop_grids: LoopGrids::default(), stamps: None }
+    }
+
+    /// Returns false if it has been started already.
+    pub fn start_timing(&mut self) -> bool {
+        let is_new = self.stamps.is_none();
+        self.stamps.get_or_insert_default();
+        is_new
+    }
+
+    pub fn finish_timing(&mut self) -> Result<(Vec<Stage>, Download)> {
+        self.pass = None;
+        self.stamps.take().unwrap_or_default().fetch(self.context, self.commands)
     }
 
     /// Records the call, or nothing if it fails. Returns its plan and its serial.
@@ -115,6 +131,12 @@ impl<'a> Encoder<'a> {
         let settlements =
             if variant.binds_header { Vec::new() } else { self.settlements(call, &scratch, params.serial)? };
 
+        if let Some(stamps) = &mut self.stamps {
+            let timestamp_writes = Some(stamps.writes(context, call.stage)?);
+            self.pass = None;
+            let descriptor = wgpu::ComputePassDescriptor { label: Some(call.stage.operation), timestamp_writes };
+            self.pass = Some(self.commands.begin_compute_pass(&descriptor).forget_lifetime());
+        }
         for (pipeline, grid) in program.pipelines.iter().zip(grids) {
             match self.loop_grids.place(context, call, grid) {
                 Some((buffer, offset)) => self.pass(pipeline, &group).dispatch_workgroups_indirect(&buffer, offset),

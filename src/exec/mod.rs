@@ -10,6 +10,7 @@ mod late_errors;
 mod loop_grids;
 mod pipelines;
 mod spare;
+mod stamps;
 mod status;
 mod storage;
 mod working;
