@@ -94,7 +94,8 @@ async fn lit_pixels(gpu: &Gpu, places: &GpuVec<f32>, indices: &GpuVec<u32>, argu
 
 #[gpu_test]
 async fn outputs_serve_as_vertex_index_and_indirect_buffers() {
-    let gpu = gpu().await;
+    // On OpenGL, an older device draws nothing once another has been dropped.
+    let gpu = gpu_with_limits(Default::default()).await;
     let arguments = gpu.with_capacity(5).unwrap();
     let (places, indices) = submit(&gpu, |rec| {
         let indices = rec.range(64).filter(wgsl!("x % 20u == 3u"))?;
