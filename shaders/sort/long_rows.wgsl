@@ -2,6 +2,20 @@
 
 const HAS_MANY_ROWS = true;
 
+// Shifts take turns with the histogram. With room for both, only one workgroup would fit in an NVIDIA multiprocessor.
+fn set_shift(digit: u32, shift: u32) {
+    atomicStore(&histogram[digit], shift);
+}
+
+fn shift_of(digit: u32) -> u32 {
+    return atomicLoad(&histogram[digit]);
+}
+
+fn count_alone(range: vec2<u32>) -> u32 {
+    workgroupBarrier();
+    return count_keys(range);
+}
+
 fn chunk_count() -> u32 {
     return select(0u, chunk_table_len(), begin_call() > 0u);
 }

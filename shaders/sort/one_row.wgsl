@@ -2,6 +2,21 @@
 
 const HAS_MANY_ROWS = false;
 
+var<workgroup> shifts: array<u32, LANES>;
+
+fn set_shift(digit: u32, shift: u32) {
+    shifts[digit] = shift;
+}
+
+fn shift_of(digit: u32) -> u32 {
+    return shifts[digit];
+}
+
+// Never reached. It keeps the histogram out of the dispatch that moves the keys.
+fn count_alone(range: vec2<u32>) -> u32 {
+    return 0u;
+}
+
 fn chunk_count() -> u32 {
     return split_into_chunks(tile_count(begin_call())).chunks;
 }

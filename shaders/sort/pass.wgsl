@@ -1,7 +1,8 @@
 // One pass of a stable radix sort, in three dispatches: count each chunk's digits, scan the counts, and move the keys.
 // No workgroup ever waits for another.
 //
-// A tile is sorted in workgroup memory first, so that it leaves in runs of neighbouring keys.
+// A tile is sorted in workgroup memory first, so that it leaves in runs of neighbouring keys. A digit's shift takes a
+// slot there to its place in the output. `one_row.wgsl` or `long_rows.wgsl` holds the shifts, and supplies the chunks.
 
 struct Scratch {
     head: array<atomic<u32>, HEAD_WORDS>,
@@ -29,8 +30,6 @@ struct Tile {
 var<workgroup> histogram: array<atomic<u32>, COUNTERS>;
 // Each band's count of each digit at first, and then the tile's words in sorted order.
 var<workgroup> stage: array<atomic<u32>, WINDOW_SLOTS>;
-// For each digit, what takes a slot of the stage to its place in the output.
-var<workgroup> shifts: array<u32, LANES>;
 
 // Where the lane's keys go in the stage, and where those that it takes from there go in the output.
 var<private> slots: array<u32, ROUNDS>;
@@ -171,7 +170,7 @@ fn place_digit(next_in_output: u32) -> u32 {
         count += atomicLoad(&stage[band * LANES + lane()]) >> BAND_LANES;
     }
     let first_slot = scan_lanes(count).before;
-    shifts[lane()] = next_in_output - first_slot;
+    set_shift(lane(), next_in_output - first_slot);
     for (var band = 0u; band < BANDS; band++) { // unrolled
         atomicStore(&stage[band * LANES + lane()], first_slot + before_band[band]);
     }
@@ -204,7 +203,7 @@ fn move_tile(tile: Tile, next_in_output: u32) -> u32 {
     load_values(tile);
     let present_slots = tile.end - tile.start;
     for (var r = 0u; r < ROUNDS; r++) { // unrolled
-        destinations[r] = shifts[digit_of(sorted[r])] + r * LANES + lane();
+        destinations[r] = shift_of(digit_of(sorted[r])) + r * LANES + lane();
     }
     // A branch around each store would make it wait for the one before.
     if present_slots >= LANES * ROUNDS {
@@ -229,7 +228,7 @@ fn move_chunk(number: u32) {
     var in_earlier_chunks = 0u;
     var in_row: u32;
     if is_alone(chunk) {
-        in_row = count_keys(range);
+        in_row = count_alone(range);
     } else {
         let in_earlier_rows = select(0u, scratch.cells[cell(lane(), chunk.first_column)], HAS_MANY_ROWS);
         in_earlier_chunks = scratch.cells[cell(lane(), chunk.first_column + chunk.place)] - in_earlier_rows;
