@@ -1,4 +1,4 @@
-//! Matrix Market files. The readers in sprs and nalgebra-sparse panic on some damaged ones, so this is our own.
+//! Matrix Market files, with errors that name the line.
 
 use std::path::Path;
 
