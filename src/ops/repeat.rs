@@ -23,7 +23,7 @@ const END_ROUND: Part = Part::library(
     "fn goes_on() -> bool { return header_0.len > 0u; } fn rounds_after(rounds: u32) -> u32 { return rounds + 1u; }",
 );
 
-impl Recorder<'_> {
+impl<'a> Recorder<'a> {
     /// Runs what `body` records again and again, until the vector that it returns is empty, or `most_rounds` times.
     /// Gives the number of rounds that ran, as a vector of one element.
     ///
@@ -72,16 +72,19 @@ impl Recorder<'_> {
     fn end_round(&mut self, state: &GpuVec<u32>, left: &Arc<Storage>) -> Result<()> {
         let mut unread = unread_outputs(&self.loops.last().expect("a loop is being recorded").calls);
         unread.retain(|output| !Arc::ptr_eq(output, left));
-        let watched: Vec<_> = unread.iter().chain([left]).collect();
-        for (number, headers) in watched.rchunks(HEADERS_AT_ONCE).enumerate().rev() {
-            let mut each = self.range(GRID_WORDS);
-            for (name, &storage) in headers.iter().rev().enumerate() {
-                let vector = GpuVec::<u32>::from_storage(storage.clone());
-                each = each.bind(format!("watched_{name}").into(), &vector, Access::Length);
-            }
-            each.steer(state, if number == 0 { END_ROUND } else { GO_ON })?;
+        let (earlier, last) = unread.split_at(unread.len().saturating_sub(HEADERS_AT_ONCE - 1));
+        for vectors in earlier.chunks(HEADERS_AT_ONCE) {
+            self.watching(vectors).steer(state, GO_ON)?;
         }
-        Ok(())
+        // `END_ROUND` goes by the length of the first.
+        self.watching([left].into_iter().chain(last)).steer(state, END_ROUND)
+    }
+
+    #[track_caller]
+    fn watching<'v>(&mut self, vectors: impl IntoIterator<Item = &'v Arc<Storage>>) -> Each<'_, 'a, u32> {
+        vectors.into_iter().enumerate().fold(self.range(GRID_WORDS), |each, (number, storage)| {
+            each.bind(format!("watched_{number}").into(), &GpuVec::<u32>::from_storage(storage.clone()), Access::Length)
+        })
     }
 }
 

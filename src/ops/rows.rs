@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::each::{Each, InRows};
 use super::operation::{Operation, Room};
+use super::scan::FLAT_FOLD;
 use crate::element::Element;
 use crate::error::Result;
 use crate::exec::Items;
@@ -163,11 +164,9 @@ impl<'r, 'a> Each<'r, 'a, u32> {
         let parts = [
             shader_file!("monoids/saturating_sum.wgsl"),
             shader_file!("monoids/plain_operand.wgsl"),
-            shader_file!("ops/fold.wgsl"),
-            shader_file!("ops/fold_flat.wgsl"),
             shader_file!("ops/offsets.wgsl"),
         ];
-        let mut operation = self.with(parts).operation::<u32>(name, Work::Scan)?;
+        let mut operation = self.with(FLAT_FOLD).with(parts).operation::<u32>(name, Work::Scan)?;
         let offsets = operation.output("output", Room::Exact(1), None)?;
         Ok((operation, offsets))
     }
