@@ -1,13 +1,18 @@
 // No carry: for operations whose items know nothing of each other.
-// `one_tile.wgsl` or `many_tiles.wgsl` supplies `visit_tiles`.
+// `one_tile.wgsl` or `many_tiles.wgsl` supplies `visit_tiles`, and the composer `visited_in_step`.
 
 struct Scratch {
     head: array<atomic<u32>, HEAD_WORDS>,
 }
 
-fn visit_tile(tile: u32, index: u32) {
+fn is_present(index: u32) -> bool {
+    return index < item_count;
+}
+
+fn visit_tile(tile: u32, count: u32, index: u32) {
+    let is_whole = (tile + 1u) * LANES * ROUNDS * GRAIN <= count;
     var runs: array<array<Source, GRAIN>, ROUNDS>;
-    if (tile + 1u) * LANES * ROUNDS * GRAIN <= item_count {
+    if is_whole {
         for (var r = 0u; r < ROUNDS; r++) { // unrolled
             runs[r] = read_source_run((tile * ROUNDS + r) * LANES + index);
         }
@@ -15,26 +20,27 @@ fn visit_tile(tile: u32, index: u32) {
         for (var r = 0u; r < ROUNDS; r++) { // unrolled
             for (var k = 0u; k < GRAIN; k++) { // unrolled
                 let item = ((tile * ROUNDS + r) * LANES + index) * GRAIN + k;
-                if item < item_count {
+                if is_present(item) {
                     runs[r][k] = read_source(item);
                 }
             }
         }
     }
-    for (var r = 0u; r < ROUNDS; r++) { // unrolled
-        visit((tile * ROUNDS + r) * LANES + index, runs[r]);
+    if !visited_in_step(is_whole, tile * ROUNDS * LANES + index, runs) {
+        visit_runs(tile * ROUNDS * LANES + index, runs);
     }
 }
 
 @compute @workgroup_size(LANES)
 fn visit_all(@builtin(local_invocation_index) index: u32, grid: Grid) {
+    let count = begin_call();
     // The first workgroup reports even if there are no items.
-    let own_tiles = window_of(max(tile_count(begin_call()), 1u));
+    let own_tiles = window_of(max(tile_count(count), 1u));
     let tile = own_tiles.x + flat_group(grid.id, grid.extent);
     if tile >= own_tiles.y {
         return;
     }
-    visit_tiles(tile, own_tiles.y, grid.extent.x * grid.extent.y, index);
+    visit_tiles(tile, own_tiles.y, grid.extent.x * grid.extent.y, count, index);
     if tile == 0u && index == 0u {
         report(0u, room_needed_up_front());
     }

@@ -7,7 +7,7 @@ fn room_needed_up_front() -> u32 {
 fn visit(run: u32, sources: array<Source, GRAIN>) {
     for (var k = 0u; k < GRAIN; k++) { // unrolled
         let index = run * GRAIN + k;
-        if index < item_count {
+        if is_present(index) {
             body(item_of(sources[k], index), index);
         }
     }

@@ -7,7 +7,7 @@ fn room_needed_up_front() -> u32 {
 fn visit(run: u32, sources: array<Source, GRAIN>) {
     var results: array<Item, GRAIN>;
     for (var k = 0u; k < GRAIN; k++) { // unrolled
-        if run * GRAIN + k < item_count {
+        if is_present(run * GRAIN + k) {
             results[k] = item_of(sources[k], run * GRAIN + k);
         }
     }

@@ -240,6 +240,10 @@ impl Plan {
         self.arrays().iter().any(|array| array.memory == Memory::Storage)
     }
 
+    pub(crate) fn has_independent_items(&self) -> bool {
+        self.carry.is_none() && self.team.is_none() && self.scratch.is_none() && self.routine.is_none()
+    }
+
     /// The items that one workgroup takes at a time.
     pub fn tile_items(&self) -> u32 {
         self.lanes * self.rounds * self.grain

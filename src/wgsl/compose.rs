@@ -5,6 +5,7 @@ use std::slice;
 use wgpu::{Backend, Features};
 
 use super::files::{HEADER, collective_files, plan_files, with_entry_parameters};
+use super::in_step::InStep;
 use super::interface::declare_interface;
 use super::kernel::{Access, Kernel, Part, Team, shader_file};
 use super::rewrite::Dialect;
@@ -85,6 +86,7 @@ fn constants(kernel: &Kernel, Variant { plan, sight, .. }: &Variant, target: Tar
         ("ROW_TURNS", plan.row_turns),
         ("QUAD", 4),
         ("OCTET", OCTET),
+        ("FAN", 4),
         ("COUNTERS", plan.lanes + 1),
         ("BAND_LANES", BAND_LANES),
         ("BANDS", plan.lanes / BAND_LANES),
@@ -116,6 +118,7 @@ pub(super) struct Composer<'a> {
     pub source: Source,
     pub kernel: &'a Kernel,
     pub target: Target,
+    pub in_step: Option<InStep>,
     plan: &'a Plan,
     constants: Vec<(&'static str, u32)>,
 }
@@ -145,6 +148,7 @@ impl<'a> Composer<'a> {
                 .chain(views::indexables(kernel, &variant.sight))
                 .collect(),
             team: kernel.team.as_ref().map(|team| TeamSyntax::new(kernel, team, usage)),
+            in_step: None,
         };
         let mut source = Source::new(aliases.collect(), dialect);
         let constants = constants(kernel, variant, target);
@@ -158,17 +162,21 @@ impl<'a> Composer<'a> {
             None => Value::from(kernel.item()).declare_shape(),
         });
 
-        let mut composer = Self { source, kernel, plan, target, constants };
+        let in_step = InStep::of(kernel, target.trusts_subgroups);
+        let mut composer = Self { source, kernel, plan, target, in_step, constants };
         composer.add_views()?;
         composer.add_segments()?;
         composer.add_maps()?;
         let parts = [plan_files(plan, target), kernel.parts.clone()].concat();
         composer.add_parts(&parts, (plan.words > 0).then(|| (kernel.scanned(), plan.words)))?;
+        if plan.has_independent_items() {
+            composer.add_in_step()?;
+        }
         Ok(composer)
     }
 
     /// Adds the user's maps, and `item_of`, which applies them in turn.
-    fn add_maps(&mut self) -> Result<()> {
+    pub fn add_maps(&mut self) -> Result<()> {
         let (mut from, mut item) = (self.kernel.source, "value".to_owned());
         for (number, (body, to)) in self.kernel.maps.iter().enumerate() {
             self.add_function(&format!("fn map_{number}($x: {from:#}, $i: u32) -> {to:#}"), body)?;

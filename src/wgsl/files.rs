@@ -9,6 +9,8 @@ use super::team::Collective;
 use crate::plan::{Carry, Plan, Routine, Step};
 
 pub(super) const HEADER: Part = shader_file!("common/header.wgsl");
+pub(super) const VISIT_RUNS: Part = shader_file!("device/visit_runs.wgsl");
+pub(super) const ALONE: Part = shader_file!("arena/alone.wgsl");
 const CHUNKS: Part = shader_file!("device/chunks.wgsl");
 const SWEEP: Part = shader_file!("device/sweep.wgsl");
 
@@ -44,8 +46,9 @@ pub(super) fn plan_files(plan: &Plan, target: Target) -> Vec<Part> {
     if plan.scratch.is_some_and(|scratch| scratch.memory.is_some()) {
         files.push(shader_file!("scratch/uniform.wgsl"));
         return files;
-    } else if plan.carry.is_none() && plan.team.is_none() && plan.scratch.is_none() && plan.routine.is_none() {
-        files.push(shader_file!("device/independent.wgsl"));
+    } else if plan.has_independent_items() {
+        // In this order, naga meets a mistake of the user's in the first copy of their code.
+        files.extend([VISIT_RUNS, shader_file!("device/independent.wgsl")]);
         files.push(if plan.strides {
             shader_file!("device/many_tiles.wgsl")
         } else {
@@ -87,6 +90,11 @@ pub(super) fn plan_files(plan: &Plan, target: Target) -> Vec<Part> {
         Some(Carry::LookBack) => files.push(shader_file!("device/look_back.wgsl")),
     }
     files
+}
+
+/// How threads ask an arena for room.
+pub(super) fn request_file(target: Target) -> Part {
+    if target.trusts_subgroups { shader_file!("arena/by_subgroup.wgsl") } else { ALONE }
 }
 
 /// The files for a team's calls on one type.

@@ -6,6 +6,7 @@ mod diagnostics;
 mod explain;
 mod files;
 mod in_rows;
+mod in_step;
 mod indexing;
 mod interface;
 mod kernel;

@@ -1,10 +1,11 @@
 //! Turns what a snippet may say beyond plain WGSL into plain WGSL, and keeps track of whose text is whose.
 //!
-//! Uniforms get bare names here. `indexing.rs` and `team/syntax.rs` have the rest.
+//! Uniforms get bare names here. `indexing.rs`, `in_step.rs` and `team/syntax.rs` have the rest.
 
 use std::ops::Range;
 
 use super::diagnostics::mistake;
+use super::in_step::InStep;
 use super::indexing::Indexable;
 use super::snippet::Snippet;
 use super::team::TeamSyntax;
@@ -25,6 +26,7 @@ pub(super) struct Dialect {
     pub uniforms: Vec<String>,
     pub arrays: Vec<Indexable>,
     pub team: Option<TeamSyntax>,
+    pub in_step: Option<InStep>,
 }
 
 impl Dialect {
@@ -103,6 +105,12 @@ impl Rewriter<'_> {
                 ("struct", _) => self.verbatim(&rest[..first_block(rest).map_or(1, |block| block.end)]),
                 (".", _) => self.verbatim(&rest[..rest.len().min(2)]),
                 (_, Some(array)) => self.element(array, rest)?,
+                _ if let Some(in_step) = &self.dialect.in_step
+                    && let Some(call) = in_step.replacement(self.snippet, *first) =>
+                {
+                    self.write(call);
+                    1
+                }
                 _ => self.team_construct(rest)?.unwrap_or_else(|| self.verbatim(&rest[..1])),
             };
             rest = &rest[taken..];

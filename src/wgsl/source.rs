@@ -89,6 +89,10 @@ impl Source {
         Self { dialect, aliases, ..Self::default() }
     }
 
+    pub fn aliases(&self) -> Aliases {
+        self.aliases.clone()
+    }
+
     /// Starts a part that has its own aliases, and may stand several times in a kernel. It cannot make team-wide calls.
     pub fn begin_scope(&mut self, aliases: Aliases) -> Scope {
         let aliases = std::mem::replace(&mut self.aliases, aliases);

@@ -2,6 +2,7 @@
 
 use super::accessors::shifted;
 use super::compose::{Composer, Target};
+use super::files::{ALONE, request_file};
 use super::indexing::{Indexable, Reach};
 use super::interface::{shape_member, variable};
 use super::kernel::{Access, Kernel, Named, Part, Scratch, shader_file};
@@ -45,16 +46,16 @@ pub(super) fn indexables(kernel: &Kernel, sight: &Sight) -> impl Iterator<Item =
     }))
 }
 
-fn named_files(named: &Named, target: Target) -> Vec<Part> {
+fn named_files(named: &Named, target: Target, is_in_step: bool) -> Vec<Part> {
     const COUNTER: Part = shader_file!("arena/counter.wgsl");
-    const ALONE: Part = shader_file!("arena/alone.wgsl");
     const CHECKED: Part = shader_file!("rows/checked.wgsl");
     match named.access {
         Access::Append => vec![COUNTER, ALONE],
-        Access::Arena if target.trusts_subgroups => {
-            vec![COUNTER, shader_file!("arena/by_subgroup.wgsl"), shader_file!("arena/access.wgsl")]
+        Access::Arena => {
+            let mut files = vec![COUNTER, request_file(target), shader_file!("arena/access.wgsl")];
+            files.extend(is_in_step.then_some(shader_file!("arena/by_workgroup.wgsl")));
+            files
         }
-        Access::Arena => vec![COUNTER, ALONE, shader_file!("arena/access.wgsl")],
         Access::Rows if named.ty == u32::TYPE => vec![shader_file!("rows/offsets.wgsl"), CHECKED],
         Access::Rows => vec![shader_file!("rows/ranges.wgsl"), CHECKED],
         _ if named.rows.is_none() => Vec::new(),
@@ -87,7 +88,7 @@ impl Composer<'_> {
                 ("ROW_COUNT", format!("row_count_named{rows}")),
                 ("CHECKED_RANGE", format!("checked_range_named{rows}")),
             ]);
-            self.add_parts(&named_files(named, self.target), None)?;
+            self.add_parts(&named_files(named, self.target, self.in_step.is_some()), None)?;
             self.source.end_scope(scope, &format!("named{number}"));
             notes.extend(named.access.allocates().then(|| format!("note_arena_named{number}();")));
             if named.access == Access::Append {

@@ -73,6 +73,38 @@ async fn a_thread_allocates_any_number_of_times_in_any_branch() {
 }
 
 #[gpu_test]
+async fn requests_that_a_workgroup_joins_leave_no_hole_and_repeat_nothing() {
+    let gpu = gpu().await;
+    let body = wgsl!(
+        "atomicAdd(&visits[i], 1u);
+        var digits = 0u;
+        if x > 9u { digits = 1u; }
+        let first = lows_alloc(x % 3u);
+        highs_alloc(digits);
+        for (var k = 0u; k < x % 3u; k++) { lows[first + k] = i; }
+        if x % 2u == 0u { return; }
+        lows[lows_alloc(1u)] = i;"
+    );
+    for force in [Force::default(), Force { rounds: Some(3), max_chunks: Some(2), ..Force::default() }] {
+        let gpu = gpu.forcing(force);
+        for len in [255, 256, 257, 3072, 20_001] {
+            let items = Vec::from_iter(words(len).iter().map(|word| word % 20));
+            let (input, visits) = (poisoned(&gpu, &items, len + 300), gpu.zeros::<u32>(len + 300).unwrap());
+            let (lows, highs) = (gpu.arena::<u32>(0).unwrap(), gpu.arena::<u32>(0).unwrap());
+            run(&gpu, |rec| {
+                let each = rec.each(&input).atomic("visits", &visits).arena("lows", &lows).arena("highs", &highs);
+                each.for_each(body.clone())
+            })
+            .await;
+            let expected = items.iter().zip(0..).flat_map(|(x, i)| vec![i; (x % 3 + x % 2) as usize]);
+            assert_same(&sorted(&gpu, &lows).await, &Vec::from_iter(expected), (force, len));
+            assert_eq!(gpu.read_len_async(&highs).await.unwrap(), items.iter().filter(|x| **x > 9).count());
+            assert_same(&read(&gpu, &visits).await, &[vec![1; len], vec![0; 300]].concat(), (force, len));
+        }
+    }
+}
+
+#[gpu_test]
 async fn append_adds_every_value_at_each_tile_boundary() {
     let gpu = gpu().await;
     let steps = [Some(Step::Blelloch), gpu.capabilities().subgroup_widths.map(|_| Step::Subgroups)];
@@ -124,7 +156,7 @@ async fn requests_that_add_up_past_a_u32_are_an_error() {
     let heap = gpu.arena(1 << 20).unwrap();
     let first = submit(&gpu, |rec| fill(rec, &gpu.upload(&[5; 9])?, &heap));
     let body = wgsl!("let start = heap_alloc(each); heap[start] = 7u; heap[start + each - 1u] = 7u;");
-    for (threads, each) in [(4096, 1 << 20), (2, 1u32 << 31), (1, u32::MAX), (70_000, 65_536)] {
+    for (threads, each) in [(4096, 1 << 20), (2, 1u32 << 31), (1, u32::MAX), (70_000, 65_536), (1024, 1 << 22)] {
         let error =
             failure(&gpu, |rec| rec.range(threads).uniform("each", each).arena("heap", &heap).for_each(body.clone()))
                 .await;

@@ -29,6 +29,7 @@ fn record_everything(gpu: &Gpu, rec: &mut Recorder) -> Result<()> {
     teams.helpers(wgsl!("fn team_lead() -> f32 { return u_at(0u, 0u); }")).map::<[u32; 2]>(team)?;
     let (heap, lists) = (gpu.arena::<u32>(9)?, rec.each(&words).zeroed_rows::<[f32; 3]>()?);
     rec.each(&words).append(&heap, body.clone())?;
+    rec.each(&words).arena("heap", &heap).map::<u32>(wgsl!("heap_alloc(x)"))?;
     rec.reset(&heap)?;
     rec.run_lengths(&words)?;
     rec.sort_pairs(&words, &points, Order::ascending().bits(0..1))?;
