@@ -9,30 +9,31 @@ fn is_present(index: u32) -> bool {
     return index < item_count;
 }
 
-fn visit_tile(tile: u32, count: u32, index: u32) {
+fn visit_tile(tile: u32, count: u32) {
     let is_whole = (tile + 1u) * LANES * ROUNDS * GRAIN <= count;
     var runs: array<array<Source, GRAIN>, ROUNDS>;
     if is_whole {
         for (var r = 0u; r < ROUNDS; r++) { // unrolled
-            runs[r] = read_source_run((tile * ROUNDS + r) * LANES + index);
+            runs[r] = read_source_run((tile * ROUNDS + r) * LANES + lane());
         }
     } else {
         for (var r = 0u; r < ROUNDS; r++) { // unrolled
             for (var k = 0u; k < GRAIN; k++) { // unrolled
-                let item = ((tile * ROUNDS + r) * LANES + index) * GRAIN + k;
+                let item = ((tile * ROUNDS + r) * LANES + lane()) * GRAIN + k;
                 if is_present(item) {
                     runs[r][k] = read_source(item);
                 }
             }
         }
     }
-    if !visited_in_step(is_whole, tile * ROUNDS * LANES + index, runs) {
-        visit_runs(tile * ROUNDS * LANES + index, runs);
+    if !visited_in_step(is_whole, tile * ROUNDS * LANES + lane(), runs) {
+        visit_runs(tile * ROUNDS * LANES + lane(), runs);
     }
 }
 
 @compute @workgroup_size(LANES)
-fn visit_all(@builtin(local_invocation_index) index: u32, grid: Grid) {
+fn visit_all(place: Place, grid: Grid) {
+    take_place(place);
     let count = begin_call();
     // The first workgroup reports even if there are no items.
     let own_tiles = window_of(max(tile_count(count), 1u));
@@ -40,8 +41,8 @@ fn visit_all(@builtin(local_invocation_index) index: u32, grid: Grid) {
     if tile >= own_tiles.y {
         return;
     }
-    visit_tiles(tile, own_tiles.y, grid.extent.x * grid.extent.y, count, index);
-    if tile == 0u && index == 0u {
+    visit_tiles(tile, own_tiles.y, grid.extent.x * grid.extent.y, count);
+    if tile == 0u && lane() == 0u {
         report(0u, room_needed_up_front());
     }
     end_call();

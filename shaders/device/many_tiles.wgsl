@@ -1,7 +1,7 @@
 // Workgroups take turns with the tiles of independent items, so that a short vector with much room starts few idle ones.
 
-fn visit_tiles(first: u32, end: u32, groups: u32, count: u32, index: u32) {
+fn visit_tiles(first: u32, end: u32, groups: u32, count: u32) {
     for (var tile = first; tile < end; tile += groups) {
-        visit_tile(tile, count, index);
+        visit_tile(tile, count);
     }
 }

@@ -1,5 +1,5 @@
 // A workgroup for each tile of independent items. It is no loop, as FXC refuses some of the user's code inside one.
 
-fn visit_tiles(first: u32, end: u32, groups: u32, count: u32, index: u32) {
-    visit_tile(first, count, index);
+fn visit_tiles(first: u32, end: u32, groups: u32, count: u32) {
+    visit_tile(first, count);
 }

@@ -1,47 +1,50 @@
 // The portable workgroup step: every lane is a crew of its own, and a Blelloch scan joins them.
+//
+// A node has FAN children, as each level costs a barrier. It lies in the slot of its first leaf.
 
-// Its length is the first power of two that holds all lanes.
 var<workgroup> tree: array<Acc, MAX_CREWS>;
 
 fn crew_scan(value: Acc) -> Scanned {
     return Scanned(identity(), value);
 }
 
-// The sweep up the tree.
-fn workgroup_total(value: Acc) -> Acc {
+// Leaves the root with its total, and each later child with the total of its earlier siblings.
+fn sweep_up(value: Acc) {
     tree[crew] = value;
-    if LANES < MAX_CREWS && crew + LANES < MAX_CREWS {
-        tree[crew + LANES] = identity();
-    }
-    for (var reach = 1u; reach < MAX_CREWS; reach *= 2u) {
+    for (var reach = 1u; reach < LANES; reach *= FAN) {
         workgroupBarrier();
-        let right = (crew + 1u) * 2u * reach - 1u;
-        if right < MAX_CREWS {
-            tree[right] = combine(tree[right - reach], tree[right]);
+        let first = crew * FAN * reach;
+        if first < LANES {
+            var through = tree[first];
+            for (var k = 0u; k < FAN; k++) { // unrolled
+                if k > 0u && first + k * reach < LANES {
+                    let child = tree[first + k * reach];
+                    tree[first + k * reach] = through;
+                    through = combine(through, child);
+                }
+            }
+            tree[first] = through;
         }
     }
     workgroupBarrier();
-    let total = tree[MAX_CREWS - 1u];
+}
+
+fn workgroup_total(value: Acc) -> Acc {
+    sweep_up(value);
+    let total = tree[0];
     workgroupBarrier();
     return total;
 }
 
+// In place of a sweep down, each lane gathers what lies before the nodes on its own path.
 fn scan_crews(own_total: Acc) -> Scanned {
-    let total = workgroup_total(own_total);
-    if crew == 0u {
-        tree[MAX_CREWS - 1u] = identity();
-    }
-    for (var reach = MAX_CREWS / 2u; reach > 0u; reach /= 2u) {
-        workgroupBarrier();
-        let right = (crew + 1u) * 2u * reach - 1u;
-        if right < MAX_CREWS {
-            let left_total = tree[right - reach];
-            let before = tree[right];
-            tree[right - reach] = before;
-            tree[right] = combine(before, left_total);
+    sweep_up(own_total);
+    var scanned = Scanned(identity(), tree[0]);
+    for (var reach = 1u; reach < LANES; reach *= FAN) {
+        if (crew & ((FAN - 1u) * reach)) != 0u {
+            scanned.before = combine(tree[crew & ~(reach - 1u)], scanned.before);
         }
     }
     workgroupBarrier();
-    // A next call first writes slots that no other lane is reading, so no barrier need follow.
-    return Scanned(tree[crew], total);
+    return scanned;
 }

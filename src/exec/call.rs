@@ -206,6 +206,7 @@ impl Call {
             in_place: kernel.origin == Origin::InPlace,
             has_other_vectors: kernel.outputs.len() > 1
                 || kernel.named.iter().any(|named| named.access.binds_elements()),
+            joins_requests: survey.joins_requests,
             in_long_rows: self.work == Work::Sort && kernel.named.iter().any(|named| named.access == Access::Hidden),
         }
     }

@@ -17,7 +17,7 @@ pub fn plan(device: &Capabilities, ranking: &Ranking, job: &Job, force: &Force) 
     } else if matches!(job.work, Work::RowReduce | Work::RowSort) {
         return super::rows::plan_rows(device, ranking, job, force);
     } else if matches!(job.work, Work::Map | Work::ForEach) {
-        return plan_variant(device, job, force, None);
+        return plan_independent(device, ranking, job, force);
     }
     require(force.carry != Some(Carry::Unordered) || job.work == Work::Append, "only `append` can go without order")?;
     let (job, force) = match job.work {
@@ -38,8 +38,8 @@ pub fn plan(device: &Capabilities, ranking: &Ranking, job: &Job, force: &Force) 
     });
     let forced = |(step, carry): (Step, Carry)| (force.step.unwrap_or(step), force.carry.unwrap_or(carry));
     let mut first_refusal = None;
-    for variant in force.step.zip(force.carry).into_iter().chain(variants.into_iter().map(forced)) {
-        match plan_variant(device, job, force, Some(variant)) {
+    for (step, carry) in force.step.zip(force.carry).into_iter().chain(variants.into_iter().map(forced)) {
+        match plan_variant(device, job, force, Some(step), Some(carry)) {
             Ok(plan) => return Ok(plan),
             Err(refusal) => first_refusal = first_refusal.or(Some(refusal)),
         }
@@ -48,8 +48,23 @@ pub fn plan(device: &Capabilities, ranking: &Ranking, job: &Job, force: &Force) 
         .unwrap_or_else(|| Error::Plan { reason: "every variant failed `Gpu::tune` on this device".into() }))
 }
 
-fn plan_variant(device: &Capabilities, job: &Job, force: &Force, variant: Option<(Step, Carry)>) -> Result<Plan> {
-    let (step, carry) = variant.unzip();
+fn plan_independent(device: &Capabilities, ranking: &Ranking, job: &Job, force: &Force) -> Result<Plan> {
+    let with_step = |step| plan_variant(device, job, force, step, None);
+    match (job.joins_requests, force.step) {
+        (false, _) => with_step(None),
+        (true, Some(step)) => with_step(Some(step)),
+        (true, None) => (ranking.variants(Work::Scan).find_map(|(step, _)| with_step(Some(step)).ok()))
+            .map_or_else(|| with_step(Some(Step::Blelloch)), Ok),
+    }
+}
+
+fn plan_variant(
+    device: &Capabilities,
+    job: &Job,
+    force: &Force,
+    step: Option<Step>,
+    carry: Option<Carry>,
+) -> Result<Plan> {
     let most_words = if carry == Some(Carry::LookBack) { tuning::MAX_LOOK_BACK_WORDS } else { tuning::MAX_WORDS };
     let words = job.acc_words.filter(|words| *words <= most_words);
     let subgroup_widths = device.subgroup_widths.filter(|(_, widest)| *widest <= device.max_lanes);
@@ -66,7 +81,7 @@ fn plan_variant(device: &Capabilities, job: &Job, force: &Force, variant: Option
     let stages = job.work == Work::Emit && job.output_bytes <= tuning::MAX_STAGED_BYTES;
     let window = if stages { tuning::WINDOW_BYTES_PER_LANE.saturating_mul(lanes) / job.output_bytes.max(4) } else { 0 };
     let is_long = device.trusted && job.items > tuning::SMALL_TILE_ITEMS;
-    let strides = variant.is_none() && !device.caps_loops && (is_long || force.max_chunks.is_some());
+    let strides = carry.is_none() && !device.caps_loops && (is_long || force.max_chunks.is_some());
     let mut plan = Plan {
         step,
         carry,

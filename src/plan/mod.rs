@@ -116,6 +116,8 @@ pub struct Job {
     pub in_place: bool,
     /// Whether it reads or writes more than the items and one output.
     pub has_other_vectors: bool,
+    /// Whether a workgroup of independent items scans its requests to an arena.
+    pub joins_requests: bool,
     /// Whether a radix pass is within each long row.
     pub in_long_rows: bool,
 }

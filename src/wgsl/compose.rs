@@ -162,7 +162,7 @@ impl<'a> Composer<'a> {
             None => Value::from(kernel.item()).declare_shape(),
         });
 
-        let in_step = InStep::of(kernel, target.trusts_subgroups);
+        let in_step = InStep::of(kernel, target);
         let mut composer = Self { source, kernel, plan, target, in_step, constants };
         composer.add_views()?;
         composer.add_segments()?;

@@ -10,7 +10,6 @@ use crate::plan::{Carry, Plan, Routine, Step};
 
 pub(super) const HEADER: Part = shader_file!("common/header.wgsl");
 pub(super) const VISIT_RUNS: Part = shader_file!("device/visit_runs.wgsl");
-pub(super) const ALONE: Part = shader_file!("arena/alone.wgsl");
 const CHUNKS: Part = shader_file!("device/chunks.wgsl");
 const SWEEP: Part = shader_file!("device/sweep.wgsl");
 
@@ -46,15 +45,6 @@ pub(super) fn plan_files(plan: &Plan, target: Target) -> Vec<Part> {
     if plan.scratch.is_some_and(|scratch| scratch.memory.is_some()) {
         files.push(shader_file!("scratch/uniform.wgsl"));
         return files;
-    } else if plan.has_independent_items() {
-        // In this order, naga meets a mistake of the user's in the first copy of their code.
-        files.extend([VISIT_RUNS, shader_file!("device/independent.wgsl")]);
-        files.push(if plan.strides {
-            shader_file!("device/many_tiles.wgsl")
-        } else {
-            shader_file!("device/one_tile.wgsl")
-        });
-        return files;
     }
     files.push(shader_file!("workgroup/crew.wgsl"));
     files.push(match plan.step {
@@ -70,6 +60,15 @@ pub(super) fn plan_files(plan: &Plan, target: Target) -> Vec<Part> {
         files.push(shader_file!("workgroup/tile.wgsl"));
     }
     match plan.carry {
+        None if plan.has_independent_items() => {
+            files.extend(plan.step.map_or_default(|step| step_files(Some(step), None)));
+            // In this order, naga meets a mistake of the user's in the first copy of their code.
+            files.extend([VISIT_RUNS, shader_file!("device/independent.wgsl")]);
+            files.push(match plan.strides {
+                true => shader_file!("device/many_tiles.wgsl"),
+                false => shader_file!("device/one_tile.wgsl"),
+            });
+        }
         None if let Some(routine) = plan.routine => files.extend(routine_files(routine, plan.step)),
         None if plan.scratch.is_some() => {
             files.extend(step_files(None, None));
@@ -90,11 +89,6 @@ pub(super) fn plan_files(plan: &Plan, target: Target) -> Vec<Part> {
         Some(Carry::LookBack) => files.push(shader_file!("device/look_back.wgsl")),
     }
     files
-}
-
-/// How threads ask an arena for room.
-pub(super) fn request_file(target: Target) -> Part {
-    if target.trusts_subgroups { shader_file!("arena/by_subgroup.wgsl") } else { ALONE }
 }
 
 /// The files for a team's calls on one type.

@@ -2,8 +2,8 @@
 //!
 //! Requests are atomics on one word, which a GPU serves one at a time. See `arena/in_step.wgsl`.
 
-use super::compose::Composer;
-use super::files::{VISIT_RUNS, request_file};
+use super::compose::{Composer, Target};
+use super::files::VISIT_RUNS;
 use super::kernel::{Access, Kernel, Part, shader_file};
 use super::snippet::Snippet;
 use super::tokens::{Token, tokens};
@@ -24,10 +24,10 @@ pub(super) struct InStep {
 
 impl InStep {
     /// `None` if the kernel has no such call.
-    pub fn of(kernel: &Kernel, has_subgroups: bool) -> Option<Self> {
+    pub fn of(kernel: &Kernel, target: Target) -> Option<Self> {
         let arenas = kernel.named.iter().zip(0..).filter(|(named, _)| named.access == Access::Arena);
         let allocs = arenas.map(|(named, number)| (format!("{}_alloc", named.name), number)).collect();
-        let in_step = Self { allocs, ends_at_loops: has_subgroups };
+        let in_step = Self { allocs, ends_at_loops: target.trusts_subgroups };
         // A lane skips an item that lies outside all rows.
         let visits_all = kernel.segments.is_none() && OPERATIONS.iter().any(|part| kernel.parts.contains(part));
         let has_calls = kernel.snippets().any(|snippet| !in_step.calls(snippet).is_empty());
@@ -69,13 +69,7 @@ impl Composer<'_> {
         let Some(in_step) = self.in_step.clone() else {
             return self.add_parts(&[Part::library(APART)], None);
         };
-        self.add_parts(&[shader_file!("arena/in_step.wgsl")], None)?;
-
-        // Lanes find their places in the workgroup's request as they would in an arena.
-        let scope = self.source.begin_scope(vec![("take", "join_request".into()), ("HEADER", "Header()".into())]);
-        self.add_parts(&[request_file(self.target)], None)?;
-        self.source.end_scope(scope, "in_workgroup");
-
+        self.add_parts(&[shader_file!("monoids/saturating_sum.wgsl"), shader_file!("arena/in_step.wgsl")], None)?;
         let scope = self.source.begin_scope(self.source.aliases());
         self.source.dialect.in_step = Some(in_step);
         self.add_maps()?;

@@ -3,6 +3,7 @@
 use wgpu::Features;
 
 use super::compose::{Composer, Target, compose};
+use super::in_step::InStep;
 use super::kernel::{Kernel, Team};
 use super::shader::Shader;
 use super::team::{Usage, Word, declare_stand_ins};
@@ -23,6 +24,8 @@ pub(crate) struct Survey {
     pub exchanges: Vec<Exchange>,
     /// The words in an element of each scratch array.
     pub scratch_words: Vec<u32>,
+    /// Whether a workgroup of independent items joins its requests to an arena.
+    pub joins_requests: bool,
     usage: Usage,
 }
 
@@ -63,6 +66,7 @@ impl Survey {
                 .iter()
                 .map(|array| Value::from(array.ty).words(Features::all()).unwrap_or(0))
                 .collect(),
+            joins_requests: InStep::of(kernel, target).is_some(),
             usage,
         })
     }

@@ -2,7 +2,6 @@
 
 use super::accessors::shifted;
 use super::compose::{Composer, Target};
-use super::files::{ALONE, request_file};
 use super::indexing::{Indexable, Reach};
 use super::interface::{shape_member, variable};
 use super::kernel::{Access, Kernel, Named, Part, Scratch, shader_file};
@@ -48,11 +47,13 @@ pub(super) fn indexables(kernel: &Kernel, sight: &Sight) -> impl Iterator<Item =
 
 fn named_files(named: &Named, target: Target, is_in_step: bool) -> Vec<Part> {
     const COUNTER: Part = shader_file!("arena/counter.wgsl");
+    const ALONE: Part = shader_file!("arena/alone.wgsl");
     const CHECKED: Part = shader_file!("rows/checked.wgsl");
     match named.access {
         Access::Append => vec![COUNTER, ALONE],
         Access::Arena => {
-            let mut files = vec![COUNTER, request_file(target), shader_file!("arena/access.wgsl")];
+            let requests = if target.trusts_subgroups { shader_file!("arena/by_subgroup.wgsl") } else { ALONE };
+            let mut files = vec![COUNTER, requests, shader_file!("arena/access.wgsl")];
             files.extend(is_in_step.then_some(shader_file!("arena/by_workgroup.wgsl")));
             files
         }

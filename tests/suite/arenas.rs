@@ -85,17 +85,18 @@ async fn requests_that_a_workgroup_joins_leave_no_hole_and_repeat_nothing() {
         if x % 2u == 0u { return; }
         lows[lows_alloc(1u)] = i;"
     );
-    for force in [Force::default(), Force { rounds: Some(3), max_chunks: Some(2), ..Force::default() }] {
+    let striding = Force { step: Some(Step::Blelloch), rounds: Some(3), max_chunks: Some(2), ..Force::default() };
+    for force in [Force::default(), striding] {
         let gpu = gpu.forcing(force);
         for len in [255, 256, 257, 3072, 20_001] {
             let items = Vec::from_iter(words(len).iter().map(|word| word % 20));
             let (input, visits) = (poisoned(&gpu, &items, len + 300), gpu.zeros::<u32>(len + 300).unwrap());
             let (lows, highs) = (gpu.arena::<u32>(0).unwrap(), gpu.arena::<u32>(0).unwrap());
-            run(&gpu, |rec| {
+            let step = run(&gpu, |rec| {
                 let each = rec.each(&input).atomic("visits", &visits).arena("lows", &lows).arena("highs", &highs);
-                each.for_each(body.clone())
-            })
-            .await;
+                each.for_each(body.clone()).map(|()| rec.plans()[0].1.step)
+            });
+            assert!(step.await.is_some(), "the requests are not joined");
             let expected = items.iter().zip(0..).flat_map(|(x, i)| vec![i; (x % 3 + x % 2) as usize]);
             assert_same(&sorted(&gpu, &lows).await, &Vec::from_iter(expected), (force, len));
             assert_eq!(gpu.read_len_async(&highs).await.unwrap(), items.iter().filter(|x| **x > 9).count());
@@ -221,6 +222,9 @@ async fn misuse_is_an_error() {
     assert_eq!(read(&gpu, &heap).await, [5]);
     let error = failure(&gpu, |rec| rec.range(1).arena("heap", &heap).filter(wgsl!("heap_alloc(1u) > 0u"))).await;
     assert_mentions(&error, &["filter at", "twice"]);
+    let error = failure(&gpu, |rec| rec.range(1).arena("heap", &heap).for_each(wgsl!("heap_alloc(0.5f);"))).await;
+    assert_mentions(&error, &["heap_alloc(0.5f)"]);
+    assert!(!error.to_string().contains("in_step"), "{error}");
     let error = failure(&gpu, |rec| rec.each(&heap).append(&heap, wgsl!("emit(x);"))).await;
     assert_matches!(error, Error::Aliased { .. });
 }

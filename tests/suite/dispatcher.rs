@@ -35,6 +35,7 @@ fn job(work: Work, items: u32) -> Job {
         code_size: 40,
         in_place: false,
         has_other_vectors: false,
+        joins_requests: false,
         in_long_rows: false,
     }
 }

@@ -66,7 +66,7 @@ pub fn shaders() -> Vec<ShaderText> {
     {
         assert!(shaders.iter().any(|shader| shader.label.contains(kernel)), "no kernel is labelled {kernel}");
     }
-    assert_eq!(shaders.len(), 120, "one for each variant of each kernel");
+    assert_eq!(shaders.len(), 122, "one for each variant of each kernel");
     shaders
 }
 
