@@ -1,5 +1,7 @@
 //! Records calls into a command encoder.
 
+use std::sync::Arc;
+
 use wgpu::BindingResource;
 
 use super::call::{Call, Effect, Handle, Planned};
@@ -94,6 +96,11 @@ impl<'a> Encoder<'a> {
     pub fn finish_timing(&mut self) -> Result<(Vec<Stage>, Download)> {
         self.pass = None;
         self.stamps.take().unwrap_or_default().fetch(self.context, self.commands)
+    }
+
+    /// A state that no other pending loop has.
+    pub fn loop_state(&mut self) -> Result<Arc<Storage>> {
+        workspace(&mut self.workspace, self.context)?.loop_state(self.context)
     }
 
     /// Records the call, or nothing if it fails. Returns its plan and its serial.

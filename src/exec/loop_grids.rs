@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::call::Call;
 use super::context::Context;
-use super::storage::Storage;
+use super::storage::{Contents, Storage};
+use crate::error::Result;
 
 /// The words for the grids of one loop.
 pub(crate) const GRID_WORDS: usize = 3 * 64;
@@ -13,6 +14,11 @@ pub(crate) const GRID_WORDS: usize = 3 * 64;
 const FEWEST_WORKGROUPS: u32 = 1 << 14;
 
 pub(super) type Grid = (u32, u32);
+
+/// See `steer.wgsl`.
+pub(crate) fn new_loop_state(context: &Context) -> Result<Arc<Storage>> {
+    Storage::allocate(context, 4, 1 + 2 * GRID_WORDS as u64, Contents::Any).map(Arc::new)
+}
 
 /// For each loop's state, the grids that it has been given.
 #[derive(Default)]

@@ -21,7 +21,7 @@ pub(crate) use call::{Backup, Call, Effect, Guard, Handle, Items, Output, Scratc
 pub(crate) use context::Context;
 pub(crate) use download::{Download, Wait};
 pub(crate) use encode::Encoder;
-pub(crate) use loop_grids::GRID_WORDS;
+pub(crate) use loop_grids::{GRID_WORDS, new_loop_state};
 pub(crate) use pipelines::OwnRequest;
 pub(crate) use status::{check_header, checked_len, register_stage};
 pub(crate) use storage::{Contents, Storage};

@@ -11,7 +11,9 @@ use parking_lot::Mutex;
 use wgpu::BufferUsages;
 
 use super::context::Context;
+use super::loop_grids::new_loop_state;
 use super::spare::Claim;
+use super::storage::Storage;
 use crate::error::Result;
 use crate::wgsl::records::{Gate, HEAD_WORDS};
 
@@ -47,6 +49,9 @@ pub(super) struct Workspace {
     /// For the items of threads with scratch, sorted by size.
     order: Option<wgpu::Buffer>,
     epoch: u32,
+    /// The states of this recording's loops, and those of earlier ones. They hold grids that are written as parameters are.
+    loop_states: Vec<Arc<Storage>>,
+    idle_loop_states: Vec<Arc<Storage>>,
 }
 
 fn scratch(context: &Context, kept: &mut Option<wgpu::Buffer>, cell_bytes: u64) -> Result<wgpu::Buffer> {
@@ -74,6 +79,8 @@ impl Workspace {
             tagged_scratch: None,
             order: None,
             epoch: 0,
+            loop_states: Vec::new(),
+            idle_loop_states: Vec::new(),
         })
     }
 
@@ -109,6 +116,13 @@ impl Workspace {
         scratch(context, &mut self.order, 4 * u64::from(items))
     }
 
+    pub fn loop_state(&mut self, context: &Context) -> Result<Arc<Storage>> {
+        // The user may have kept a loop's `round`.
+        self.idle_loop_states.retain(|state| Arc::strong_count(state) == 1);
+        let state = self.idle_loop_states.pop().map_or_else(|| new_loop_state(context), Ok)?;
+        Ok(self.loop_states.push_mut(state).clone())
+    }
+
     /// The tag for the next look-back, and whether tags have run out, so that the scratch must be cleared first.
     pub fn next_epoch(&mut self) -> (u32, bool) {
         let wraps = self.epoch == LAST_EPOCH;
@@ -140,6 +154,7 @@ impl Pool {
         let mut idle = self.idle.lock();
         for mut lent in self.lent.lock().extract_if(.., |lent| Arc::strong_count(&lent.ran) == 1) {
             lent.workspace.claims.clear();
+            lent.workspace.idle_loop_states.append(&mut lent.workspace.loop_states);
             // A recording that never ran may have held a clear that its workspace counts on.
             if lent.ran.load(Ordering::Acquire) && idle.len() < MAX_IDLE_WORKSPACES {
                 idle.push(lent.workspace);

@@ -6,7 +6,7 @@ use super::each::Each;
 use super::operation::Room;
 use crate::element::Element;
 use crate::error::{Result, check_limit};
-use crate::exec::{Call, GRID_WORDS, Storage};
+use crate::exec::{Call, GRID_WORDS, Storage, new_loop_state};
 use crate::plan::Work;
 use crate::recorder::{Loop, Recorder};
 use crate::vec::GpuVec;
@@ -50,7 +50,31 @@ impl<'a> Recorder<'a> {
         most_rounds: usize,
         body: impl FnOnce(&mut Self, &GpuVec<u32>) -> Result<GpuVec<T>>,
     ) -> Result<GpuVec<u32>> {
-        let state = GpuVec::uncomputed(&self.gpu.context, 1 + 2 * GRID_WORDS)?;
+        self.record_loop(None, most_rounds, body)
+    }
+
+    /// [`repeat_until_empty`](Self::repeat_until_empty), with the number of rounds written into `rounds`.
+    #[track_caller]
+    pub fn repeat_until_empty_into<T: Element>(
+        &mut self,
+        rounds: &GpuVec<u32>,
+        most_rounds: usize,
+        body: impl FnOnce(&mut Self, &GpuVec<u32>) -> Result<GpuVec<T>>,
+    ) -> Result<()> {
+        self.record_loop(Some(rounds), most_rounds, body).map(drop)
+    }
+
+    #[track_caller]
+    fn record_loop<T: Element>(
+        &mut self,
+        rounds: Option<&GpuVec<u32>>,
+        most_rounds: usize,
+        body: impl FnOnce(&mut Self, &GpuVec<u32>) -> Result<GpuVec<T>>,
+    ) -> Result<GpuVec<u32>> {
+        let state = GpuVec::from_storage(match &mut self.encoder {
+            Some(encoder) => encoder.loop_state()?,
+            None => new_loop_state(&self.gpu.context)?,
+        });
         self.range(GRID_WORDS).steer(&state, START)?;
         if most_rounds > 0 {
             self.loops.push(Loop { state: state.storage.clone(), calls: Vec::new() });
@@ -64,7 +88,7 @@ impl<'a> Recorder<'a> {
             check_limit("operations in all rounds of a loop", total, MOST_CALLS, "Run it in several parts")?;
             (1..most_rounds).flat_map(|_| &calls).try_for_each(|call| self.push(call.clone()))?;
         }
-        self.range(1).input("state", &state).map(Snippet::new("repeat_until_empty", "state[0]"))
+        self.range(1).input("state", &state).record_map(Snippet::new("repeat_until_empty", "state[0]"), rounds)
     }
 
     /// The state inherits any failure of the round, which the next round would otherwise overwrite.

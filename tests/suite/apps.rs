@@ -123,7 +123,7 @@ async fn a_warm_frame_creates_nothing() {
     let rows = gpu.upload_rows(&[words(200), words(7)]).unwrap();
     let [odd, sorted, sums, arguments] = [(); 4].map(|()| gpu.with_capacity(207).unwrap());
     let [offsets, packed, places, distinct, bounds, members] = [(); 6].map(|()| gpu.with_capacity(208).unwrap());
-    let both_rows = gpu.upload(&[1u32, 0]).unwrap();
+    let (both_rows, rounds) = (gpu.upload(&[1u32, 0]).unwrap(), gpu.with_capacity(1).unwrap());
     let (heap, mut watch) = (gpu.arena::<u32>(207).unwrap(), gpu.watch(&sorted).unwrap());
     let mut frame = |number: u32| {
         submit(&gpu, |rec| {
@@ -137,6 +137,10 @@ async fn a_warm_frame_creates_nothing() {
             rec.filter_rows_into(&offsets, &packed, &rows, wgsl!("x > 9u"))?;
             rec.reset(&heap)?;
             rec.each(&odd).append(&heap, wgsl!("emit(x);"))?;
+            rec.repeat_until_empty_into(&rounds, 3, |rec, round| {
+                let each = rec.range(1).input("round", round).uniform("last", number % 3);
+                each.filter_into(&places, wgsl!("round[0] < last")).map(|()| places.clone())
+            })?;
             rec.write_indirect(&arguments, &sorted, Indirect::Instances(6))
         });
         watch.poll().unwrap();
@@ -148,6 +152,7 @@ async fn a_warm_frame_creates_nothing() {
     let warm = (0..3).map(&mut frame).max().unwrap();
     assert!(warm.0 > 0 && warm.2[0] > 0, "{warm:?}");
     (3..1003).for_each(|number| assert_eq!(frame(number), warm, "frame {number}"));
+    assert_eq!(read(&gpu, &rounds).await, [1002 % 3 + 1]);
 }
 
 #[gpu_test]
