@@ -21,6 +21,8 @@ pub struct Recorder<'a> {
     /// Unless they are for the caller's encoder, the calls so far.
     pub(crate) journal: Option<Journal>,
     pub(crate) plans: Vec<(Stage, Plan)>,
+    /// Whether the calls are gathered to be compiled, for `run` and for `record`.
+    pub(crate) is_warming: bool,
     /// Vectors that an operation uses between its own steps, and that the next may use again.
     spares: Vec<(Spare, Arc<Storage>)>,
     /// The loops whose bodies are being recorded, outermost first.
@@ -64,7 +66,7 @@ impl<'a> Recorder<'a> {
     pub(crate) fn new(gpu: &'a Gpu, commands: Option<&'a mut wgpu::CommandEncoder>, watched: bool) -> Self {
         let encoder = commands.map(|commands| Encoder::new(&gpu.context, commands, watched));
         let journal = watched.then(Journal::default);
-        Self { gpu, encoder, journal, plans: Vec::new(), spares: Vec::new(), loops: Vec::new() }
+        Self { gpu, encoder, journal, plans: Vec::new(), is_warming: false, spares: Vec::new(), loops: Vec::new() }
     }
 
     /// Each operation recorded so far, with the plan chosen for it.
@@ -94,6 +96,13 @@ impl<'a> Recorder<'a> {
         };
         self.spares.push((role, spare.clone()));
         Ok(spare)
+    }
+
+    /// Whether `Gpu::run` may yet give the vector more room, and record the next call again.
+    pub(crate) fn may_grow(&self, storage: &Storage) -> bool {
+        let writes = |call: &Call| call.settlements().any(|(written, ..)| std::ptr::eq(written, storage));
+        let is_written = |journal: &Journal| journal.calls.iter().any(|(call, _)| writes(call));
+        self.journal.as_ref().is_some_and(|journal| !self.loops.is_empty() || is_written(journal))
     }
 
     pub(crate) fn push(&mut self, call: Arc<Call>) -> Result<()> {

@@ -16,14 +16,14 @@ impl Gpu {
     /// # Ok::<(), wgpu_ragged::Error>(())
     /// ```
     pub fn plan<R>(&self, work: impl FnOnce(&mut Recorder<'_>) -> Result<R>) -> Result<Vec<(Stage, Plan)>> {
-        Ok(self.rehearse(work)?.plans)
+        Ok(self.rehearse(false, work)?.plans)
     }
 
     /// Compiles the kernels that `work` needs, for both `run` and `record`, so that its first call does not wait
     /// for the driver. Nothing is run.
     pub fn warm<R>(&self, work: impl FnOnce(&mut Recorder<'_>) -> Result<R>) -> Result<()> {
         let context = &self.context;
-        for (call, _) in self.rehearse(work)?.journal.unwrap_or_default().calls {
+        for (call, _) in self.rehearse(true, work)?.journal.unwrap_or_default().calls {
             let saves = call.backups.iter().map(|backup| (&backup.save, true));
             for (call, watched) in saves.chain([(&*call, true), (&*call, false)]) {
                 let variant = call.variant(context, &call.plan(context, &self.force)?, watched);
@@ -33,8 +33,9 @@ impl Gpu {
         context.pipelines.settle(context).map(drop)
     }
 
-    fn rehearse<R>(&self, work: impl FnOnce(&mut Recorder<'_>) -> Result<R>) -> Result<Recorder<'_>> {
+    fn rehearse<R>(&self, is_warming: bool, work: impl FnOnce(&mut Recorder<'_>) -> Result<R>) -> Result<Recorder<'_>> {
         let mut recorder = Recorder::new(self, None, true);
+        recorder.is_warming = is_warming;
         work(&mut recorder)?;
         Ok(recorder)
     }

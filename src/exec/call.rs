@@ -178,7 +178,11 @@ impl Call {
     }
 
     fn walked_rows(&self) -> u32 {
-        if matches!(self.work, Work::RowReduce | Work::RowSort) { self.named[0].capacity() } else { 0 }
+        match (self.work, &self.kernel.segments) {
+            (Work::RowReduce | Work::RowSort, Some(_)) => self.named[0].capacity(),
+            (Work::RowSort, None) => 1,
+            _ => 0,
+        }
     }
 
     /// What is shared out among workgroups: the items, and for a walk through rows those too.
@@ -206,6 +210,7 @@ impl Call {
             in_place: kernel.origin == Origin::InPlace,
             has_other_vectors: kernel.outputs.len() > 1
                 || kernel.named.iter().any(|named| named.access.binds_elements()),
+            is_single_row: self.work == Work::RowSort && kernel.segments.is_none(),
             joins_requests: survey.joins_requests,
             in_long_rows: self.work == Work::Sort && kernel.named.iter().any(|named| named.access == Access::Hidden),
         }

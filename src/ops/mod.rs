@@ -10,6 +10,7 @@ mod in_rows;
 mod indirect;
 mod lookup;
 mod map;
+mod merge_sort;
 mod operation;
 mod reduce;
 mod repeat;

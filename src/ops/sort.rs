@@ -91,7 +91,7 @@ impl Recorder<'_> {
     }
 
     /// The passes go back and forth between the output and one spare copy, and end in the output.
-    /// With `offsets`, they sort only the long rows, after the short ones have been put there.
+    /// With `offsets`, they sort only the long rows, after the short ones have been put there. A short vector needs none.
     #[track_caller]
     pub(super) fn radix_sort<K: Key, V: Element>(
         &mut self,
@@ -104,12 +104,20 @@ impl Recorder<'_> {
         let spare_values = input.1.as_ref().map(|values| self.spare(Spare::Values, values.capacity())).transpose()?;
         let spare = (self.spare(Spare::Keys, input.0.capacity())?, spare_values);
         let (is_odd, mut apart) = (digits.len() % 2 == 1, &input);
-        if (is_odd || offsets.is_some()) && output.as_ref().is_some_and(|output| overlap(output, &input)) {
+        let fits = offsets.is_none() && self.fits_merge_sort(&input);
+        let is_short = fits && !self.may_grow(&input.0.storage);
+        if (is_odd || fits || offsets.is_some()) && output.as_ref().is_some_and(|output| overlap(output, &input)) {
             self.each(&input.0).map_into(&spare.0, Snippet::new("sort", "x"))?;
             if let Some((values, spare)) = input.1.as_ref().zip(spare.1.as_ref()) {
                 self.each(values).map_into(spare, Snippet::new("sort", "x"))?;
             }
             apart = &spare;
+        }
+        if is_short {
+            return self.merge_sort(apart, output.as_ref(), None, order);
+        } else if fits && self.is_warming {
+            // Under `record` nothing grows.
+            self.merge_sort(apart, output.as_ref(), None, order)?;
         }
         let mut chunks = None;
         if let Some(offsets) = offsets {
@@ -143,8 +151,8 @@ fn pass_files<K: Key>(has_values: bool) -> [Part; 2] {
 }
 
 /// Records a kernel that moves keys and their values. As bare words, all types of one size share it.
-pub(super) fn record_sort<K: Key, V: Element, By>(
-    keys: Each<K::Words, By>,
+pub(super) fn record_sort<K: Key, V: Element>(
+    keys: Each<K::Words>,
     work: Work,
     values: Option<&GpuVec<V>>,
     to: Option<&Columns<K, V>>,

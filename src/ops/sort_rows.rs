@@ -3,25 +3,19 @@
 use std::panic::Location;
 
 use super::operation::{OVERWRITES_RANGES, Room};
-use super::sort::{Columns, overlap, record_sort};
+use super::sort::{Columns, overlap};
 use crate::element::Element;
 use crate::error::{Error, Result, Stage};
 use crate::exec::Spare;
-use crate::key::{Encoding, Key, Order};
+use crate::key::{Key, Order};
 use crate::plan::{SORT_CHUNK_KEYS, SORT_CHUNKS, Work, whole_chunks};
 use crate::ragged::{Ragged, Rows};
 use crate::recorder::Recorder;
 use crate::vec::GpuVec;
-use crate::wgsl::{Part, shader_file};
+use crate::wgsl::shader_file;
 
 /// See `list_chunks.wgsl`.
 type ChunkTable = GpuVec<[u32; 4]>;
-
-/// A number with as many bits as a key has, in the order of that key's words.
-fn as_words<K: Key>(bits: u64) -> K::Words {
-    let bits = if K::ENCODING == Encoding::Pair { bits.rotate_left(32) } else { bits };
-    bytemuck::pod_read_unaligned(&bits.to_le_bytes()[..size_of::<K>()])
-}
 
 impl Recorder<'_> {
     /// The same rows, each with its keys in order.
@@ -104,30 +98,7 @@ impl Recorder<'_> {
         offsets: &GpuVec<u32>,
         order: &Order,
     ) -> Result<(Columns<K, V>, ChunkTable)> {
-        let (bits, [flips, flips_if_negative]) = (order.checked_bits::<K>()?, order.flips::<K>());
-        let mask = ((1u128 << bits.end) - (1 << bits.start)) as u64;
-        let parts = [
-            Part::library(match (size_of::<K>(), K::ENCODING) {
-                (4, _) => "const KEY_WORDS = 1u; const MAJOR_WORD = 0u;",
-                (_, Encoding::Pair) => "const KEY_WORDS = 2u; const MAJOR_WORD = 0u;",
-                _ => "const KEY_WORDS = 2u; const MAJOR_WORD = 1u;",
-            }),
-            Part::library(match bits.len() < 8 * size_of::<K>() {
-                true => "const IGNORES_BITS = true;",
-                false => "const IGNORES_BITS = false;",
-            }),
-            if input.1.is_some() {
-                shader_file!("sort/pair_entries.wgsl")
-            } else {
-                shader_file!("sort/key_entries.wgsl")
-            },
-        ];
-        let each =
-            self.each(&input.0.cast::<K::Words>()).within(offsets).with(parts).uniform("mask", as_words::<K>(mask));
-        let each =
-            each.uniform("flips", as_words::<K>(flips)).uniform("flips_if_negative", as_words::<K>(flips_if_negative));
-        let output = record_sort(each, Work::RowSort, input.1.as_ref(), output)?;
-
+        let output = self.merge_sort(input, output, Some(offsets), order)?;
         let longest = self.plans.last().expect("a call was just recorded").1.tile_items();
         let keys = input.0.capacity() as u32;
         let chunks = self.spare(Spare::Chunks, (keys / longest + whole_chunks(keys)) as usize)?;

@@ -23,6 +23,7 @@ pub use choose::plan;
 pub(crate) use choose_team::Launch;
 pub use ranking::Ranking;
 pub(crate) use ranking::{SCANNING_WORK, VARIANTS};
+pub(crate) use rows::longest_merge_sort;
 pub use scratch::ScratchPlan;
 pub(crate) use scratch::{CLASSES, GROUPS, ScratchJob, check_arena_bytes};
 pub(crate) use sort::{BAND_LANES, digit_bits, whole_chunks};
@@ -118,6 +119,8 @@ pub struct Job {
     pub has_other_vectors: bool,
     /// Whether a workgroup of independent items scans its requests to an arena.
     pub joins_requests: bool,
+    /// Whether a merge sort has no radix passes after it, and so must take all items.
+    pub is_single_row: bool,
     /// Whether a radix pass is within each long row.
     pub in_long_rows: bool,
 }

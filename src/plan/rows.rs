@@ -49,7 +49,34 @@ pub(super) fn plan_rows(device: &Capabilities, ranking: &Ranking, job: &Job, for
     plan.max_chunks = force.max_chunks.unwrap_or(usual_chunks).min(u16::MAX.into());
     check_shape(device, job, &plan)?;
     require(lanes > 1 && (sorts || rounds.is_power_of_two()), "rows need two lanes, and a power of two of rounds")?;
+    let fits = !job.is_single_row || job.items - job.rows <= plan.tile_items();
+    require(fits, "the keys grew while their sort was under way")?;
     Ok(plan)
+}
+
+/// The keys that one workgroup can sort, if each takes so many bytes with what travels for its value.
+pub(crate) fn longest_merge_sort(
+    device: &Capabilities,
+    ranking: &Ranking,
+    force: &Force,
+    entry_bytes: u32,
+) -> Option<u32> {
+    let job = Job {
+        work: Work::RowSort,
+        items: 0,
+        rows: 0,
+        item_bytes: entry_bytes,
+        output_bytes: entry_bytes,
+        acc_bytes: 8,
+        acc_words: Some(2),
+        code_size: 0,
+        in_place: false,
+        has_other_vectors: false,
+        joins_requests: false,
+        is_single_row: true,
+        in_long_rows: false,
+    };
+    plan_rows(device, ranking, &job, force).ok().map(|plan| plan.tile_items())
 }
 
 /// The same at every size, as it decides which rows are left to the radix sort.

@@ -36,6 +36,7 @@ fn job(work: Work, items: u32) -> Job {
         in_place: false,
         has_other_vectors: false,
         joins_requests: false,
+        is_single_row: false,
         in_long_rows: false,
     }
 }

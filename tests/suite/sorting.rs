@@ -28,9 +28,13 @@ async fn the_sort_is_stable_around_each_tile() {
     let gpu = gpu().await;
     for step in [Step::Blelloch, Step::Subgroups] {
         let gpu = gpu.forcing(Force { step: Some(step), max_chunks: Some(3), ..Force::default() });
-        let tile =
-            gpu.plan(|rec| rec.sort(&gpu.upload(&[0u32])?, Order::ascending())).unwrap()[0].1.tile_items() as usize;
-        for len in [10 * tile + 5, 0, 1, tile - 1, tile, tile + 1] {
+        let plans = |len| {
+            let keys = gpu.zeros::<u32>(len).unwrap();
+            gpu.plan(|rec| rec.sort_pairs(&keys, &keys, Order::ascending())).unwrap()
+        };
+        let [short, tile] = [1, 9999].map(|len| plans(len)[0].1.tile_items() as usize);
+        assert!(plans(short).len() == 1 && plans(short + 1).len() > 1, "only short vectors take one call");
+        for len in [10 * tile + 5, 0, 1, short, short + 1, 2 * tile - 1, 2 * tile, 2 * tile + 1] {
             let keys: Vec<u32> = words(len).iter().map(|word| word & 0x83ff_01ff | 0xfe).collect();
             check(&gpu, &keys, Order::ascending(), |key| key, (step, len)).await;
         }
@@ -53,26 +57,30 @@ async fn many_keys_sort_whether_random_equal_or_sorted() {
 
 #[gpu_test]
 async fn each_key_type_has_its_order_in_both_directions() {
-    use std::cmp::Reverse;
     let gpu = gpu().await;
-    let mut raw = words(3000);
+    check_key_types(&gpu, words(3000)).await;
+    check_key_types(&gpu, words(100)).await;
+}
+
+async fn check_key_types(gpu: &Gpu, mut raw: Vec<u32>) {
+    use std::cmp::Reverse;
     raw.extend([0.0, -0.0, f32::NAN, -f32::NAN, f32::INFINITY, f32::NEG_INFINITY, 0.0, -0.0].map(f32::to_bits));
     let by_total_cmp = |key: f32| key.to_bits() as i32 ^ (((key.to_bits() as i32) >> 31) as u32 >> 1) as i32;
     let pairs: Vec<[u32; 2]> = raw.iter().map(|word| [word & 0x8000_0003, word >> 24]).collect();
-    check(&gpu, bytemuck::cast_slice::<_, i32>(&raw), Order::ascending(), |key| key, "i32").await;
-    check(&gpu, bytemuck::cast_slice::<_, i32>(&raw), Order::descending(), Reverse, "i32 down").await;
-    check(&gpu, bytemuck::cast_slice(&raw), Order::ascending(), by_total_cmp, "f32").await;
-    check(&gpu, bytemuck::cast_slice(&raw), Order::descending(), |key| Reverse(by_total_cmp(key)), "f32 down").await;
-    check(&gpu, &pairs, Order::ascending(), |key| key, "pairs").await;
-    check(&gpu, &pairs, Order::descending().bits(5..33), |[a, b]| Reverse((a & 1, b >> 5)), "pairs, some bits").await;
-    check(&gpu, &raw, Order::ascending().bits(3..14), |key| key >> 3 & 0x7ff, "some bits").await;
-    check(&gpu, &raw, Order::ascending().bits(32..32), |_| (), "no bits").await;
+    check(gpu, bytemuck::cast_slice::<_, i32>(&raw), Order::ascending(), |key| key, "i32").await;
+    check(gpu, bytemuck::cast_slice::<_, i32>(&raw), Order::descending(), Reverse, "i32 down").await;
+    check(gpu, bytemuck::cast_slice(&raw), Order::ascending(), by_total_cmp, "f32").await;
+    check(gpu, bytemuck::cast_slice(&raw), Order::descending(), |key| Reverse(by_total_cmp(key)), "f32 down").await;
+    check(gpu, &pairs, Order::ascending(), |key| key, "pairs").await;
+    check(gpu, &pairs, Order::descending().bits(5..33), |[a, b]| Reverse((a & 1, b >> 5)), "pairs, some bits").await;
+    check(gpu, &raw, Order::ascending().bits(3..14), |key| key >> 3 & 0x7ff, "some bits").await;
+    check(gpu, &raw, Order::ascending().bits(32..32), |_| (), "no bits").await;
 
     let wide: Vec<i64> = bytemuck::pod_collect_to_vec(&raw);
     if gpu.device().features().contains(wgpu::Features::SHADER_INT64 | wgpu::Features::SHADER_F64) {
-        check(&gpu, &wide, Order::ascending(), |key| key, "i64").await;
+        check(gpu, &wide, Order::ascending(), |key| key, "i64").await;
         let by_total_cmp = |key: f64| key.to_bits() as i64 ^ (((key.to_bits() as i64) >> 63) as u64 >> 1) as i64;
-        check(&gpu, bytemuck::cast_slice(&wide), Order::ascending(), by_total_cmp, "f64").await;
+        check(gpu, bytemuck::cast_slice(&wide), Order::ascending(), by_total_cmp, "f64").await;
     } else {
         assert!(gpu.upload(&wide).is_err() || gpu.upload(&[0.0f64]).is_err());
     }
@@ -103,6 +111,21 @@ async fn a_sort_works_in_place_with_any_values_and_a_length_from_the_gpu() {
     });
     let expected: Vec<u32> = (0..1800).map(|k| k / 2).collect();
     assert_eq!((sorted.await, read(&gpu, &small).await), (expected.clone(), expected));
+}
+
+#[gpu_test]
+async fn a_short_sort_is_warmed_for_both_ways_of_running() {
+    let gpu = gpu_with_limits(Default::default()).await;
+    let work = |rec: &mut wgpu_ragged::Recorder| {
+        let keys = rec.range(99).map::<u32>(wgpu_ragged::wgsl!("98u - x"))?;
+        rec.sort_into(&keys, &keys, Order::ascending()).map(|()| keys)
+    };
+    gpu.warm(work).unwrap();
+    let compiled = gpu.stats().kernels_compiled;
+    for sorted in [run(&gpu, work).await, submit(&gpu, work)] {
+        assert_eq!(read(&gpu, &sorted).await, Vec::from_iter(0..99));
+    }
+    assert_eq!(gpu.stats().kernels_compiled, compiled);
 }
 
 #[gpu_test]

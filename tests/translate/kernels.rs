@@ -32,6 +32,7 @@ fn record_everything(gpu: &Gpu, rec: &mut Recorder) -> Result<()> {
     rec.each(&words).arena("heap", &heap).map::<u32>(wgsl!("heap_alloc(x)"))?;
     rec.reset(&heap)?;
     rec.run_lengths(&words)?;
+    rec.sort(&gpu.zeros::<u32>(9)?, Order::ascending())?;
     rec.sort_pairs(&words, &points, Order::ascending().bits(0..1))?;
     for size in [Size::Fixed(1), Size::Fixed(19), Size::Fixed(9999), wgsl!("x").into()] {
         let threads =
@@ -66,7 +67,7 @@ pub fn shaders() -> Vec<ShaderText> {
     {
         assert!(shaders.iter().any(|shader| shader.label.contains(kernel)), "no kernel is labelled {kernel}");
     }
-    assert_eq!(shaders.len(), 122, "one for each variant of each kernel");
+    assert_eq!(shaders.len(), 124, "one for each variant of each kernel");
     shaders
 }
 
