@@ -138,7 +138,7 @@ async fn a_warm_frame_creates_nothing() {
             rec.reset(&heap)?;
             rec.each(&odd).append(&heap, wgsl!("emit(x);"))?;
             rec.repeat_until_empty_into(&rounds, 3, |rec, round| {
-                let each = rec.range(1).input("round", round).uniform("last", number % 3);
+                let each = rec.range(1).input("round", round).uniform("last", (number + 1) % 3);
                 each.filter_into(&places, wgsl!("round[0] < last")).map(|()| places.clone())
             })?;
             rec.write_indirect(&arguments, &sorted, Indirect::Instances(6))
@@ -152,7 +152,7 @@ async fn a_warm_frame_creates_nothing() {
     let warm = (0..3).map(&mut frame).max().unwrap();
     assert!(warm.0 > 0 && warm.2[0] > 0, "{warm:?}");
     (3..1003).for_each(|number| assert_eq!(frame(number), warm, "frame {number}"));
-    assert_eq!(read(&gpu, &rounds).await, [1002 % 3 + 1]);
+    assert_eq!(read(&gpu, &rounds).await, [2]);
 }
 
 #[gpu_test]
