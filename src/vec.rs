@@ -41,10 +41,6 @@ impl<T: Element> GpuVec<T> {
         Self { storage, element: PhantomData }
     }
 
-    pub(crate) fn shares_buffer(&self, other: &Self) -> bool {
-        self.storage.block().buffer == other.storage.block().buffer
-    }
-
     /// The most elements that it has room for now.
     pub fn capacity(&self) -> usize {
         self.storage.capacity() as usize

@@ -238,7 +238,7 @@ impl<'a> Encoder<'a> {
 
 impl Drop for Encoder<'_> {
     fn drop(&mut self) {
-        self.pass = None;
+        (self.pass, self.loop_grids) = (None, LoopGrids::default());
         if let Some(workspace) = self.workspace.take() {
             self.context.workspaces.release_after(self.context, workspace, self.commands);
         }

@@ -117,8 +117,6 @@ impl Workspace {
     }
 
     pub fn loop_state(&mut self, context: &Context) -> Result<Arc<Storage>> {
-        // The user may have kept a loop's `round`.
-        self.idle_loop_states.retain(|state| Arc::strong_count(state) == 1);
         let state = self.idle_loop_states.pop().map_or_else(|| new_loop_state(context), Ok)?;
         Ok(self.loop_states.push_mut(state).clone())
     }
@@ -179,6 +177,8 @@ impl Pool {
             context.write_own(page, 0, bytes);
         }
         workspace.parameters.clear();
+        // The user may have kept a loop's `round`, and `Gpu::run` may go on with it.
+        workspace.loop_states.retain(|state| Arc::strong_count(state) == 1);
         let ran = Arc::new(AtomicBool::new(false));
         let signal = ran.clone();
         encoder.on_submitted_work_done(move || signal.store(true, Ordering::Release));

@@ -104,9 +104,12 @@ impl Recorder<'_> {
         let spare_values = input.1.as_ref().map(|values| self.spare(Spare::Values, values.capacity())).transpose()?;
         let spare = (self.spare(Spare::Keys, input.0.capacity())?, spare_values);
         let (is_odd, mut apart) = (digits.len() % 2 == 1, &input);
-        let fits = offsets.is_none() && self.fits_merge_sort(&input);
-        let is_short = fits && !self.may_grow(&input.0.storage);
-        if (is_odd || fits || offsets.is_some()) && output.as_ref().is_some_and(|output| overlap(output, &input)) {
+        let overlaps = output.as_ref().is_some_and(|output| overlap(output, &input));
+        // Another sort may have left a larger spare.
+        let merged = [&input, if overlaps { &spare } else { &input }];
+        let fits = offsets.is_none() && merged.iter().all(|columns| self.fits_merge_sort(columns));
+        let is_short = fits && !merged.iter().any(|(keys, _)| self.may_grow(&keys.storage));
+        if overlaps && (is_odd || fits || offsets.is_some()) {
             self.each(&input.0).map_into(&spare.0, Snippet::new("sort", "x"))?;
             if let Some((values, spare)) = input.1.as_ref().zip(spare.1.as_ref()) {
                 self.each(values).map_into(spare, Snippet::new("sort", "x"))?;
@@ -186,6 +189,9 @@ pub(super) fn record_sort<K: Key, V: Element>(
 }
 
 pub(super) fn overlap<K: Element, V: Element>(first: &Columns<K, V>, second: &Columns<K, V>) -> bool {
-    let is_same = |(first, second): (&GpuVec<V>, &GpuVec<V>)| first.shares_buffer(second);
-    first.0.shares_buffer(&second.0) || first.1.as_ref().zip(second.1.as_ref()).is_some_and(is_same)
+    let buffers = |(keys, values): &Columns<K, V>| {
+        [Some(&keys.storage), values.as_ref().map(|values| &values.storage)]
+            .map(|storage| Some(storage?.block().buffer))
+    };
+    buffers(first).iter().any(|buffer| buffer.is_some() && buffers(second).contains(buffer))
 }

@@ -50,12 +50,11 @@ pub fn plan(device: &Capabilities, ranking: &Ranking, job: &Job, force: &Force) 
 
 fn plan_independent(device: &Capabilities, ranking: &Ranking, job: &Job, force: &Force) -> Result<Plan> {
     let with_step = |step| plan_variant(device, job, force, step, None);
-    match (job.joins_requests, force.step) {
-        (false, _) => with_step(None),
-        (true, Some(step)) => with_step(Some(step)),
-        (true, None) => (ranking.variants(Work::Scan).find_map(|(step, _)| with_step(Some(step)).ok()))
-            .map_or_else(|| with_step(Some(Step::Blelloch)), Ok),
+    if !job.joins_requests {
+        return with_step(None);
     }
+    let mut steps = force.step.into_iter().chain(ranking.variants(Work::Scan).map(|(step, _)| step));
+    steps.find_map(|step| with_step(Some(step)).ok()).map_or_else(|| with_step(Some(Step::Blelloch)), Ok)
 }
 
 fn plan_variant(

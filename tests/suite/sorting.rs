@@ -129,6 +129,23 @@ async fn a_short_sort_is_warmed_for_both_ways_of_running() {
 }
 
 #[gpu_test]
+async fn short_pairs_sort_into_each_others_vectors_after_a_longer_sort() {
+    let gpu = gpu().await;
+    let short = gpu.plan(|rec| rec.sort(&gpu.zeros::<u32>(1)?, Order::ascending())).unwrap()[0].1.tile_items();
+    for earlier_len in [0, short + 9] {
+        let earlier = gpu.zeros::<u32>(earlier_len as usize).unwrap();
+        let [keys, values] =
+            [0, 1].map(|last| gpu.upload(&Vec::from_iter((last..last + short / 3 * 2).rev())).unwrap());
+        submit(&gpu, |rec| {
+            rec.sort(&earlier, Order::ascending())?;
+            rec.sort_pairs_into((&values, &keys), &keys, &values, Order::ascending())
+        });
+        assert_same(&read(&gpu, &values).await, &Vec::from_iter(0..short / 3 * 2), earlier_len);
+        assert_same(&read(&gpu, &keys).await, &Vec::from_iter(1..=short / 3 * 2), earlier_len);
+    }
+}
+
+#[gpu_test]
 async fn a_small_sort_after_a_large_one_stays_small() {
     let gpu = gpu().await;
     let [large, small] = [50_000, 9].map(|len| gpu.upload(&words(len)).unwrap());
