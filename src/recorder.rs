@@ -100,8 +100,7 @@ impl<'a> Recorder<'a> {
 
     /// Whether `Gpu::run` may yet give the vector more room, and record the next call again.
     pub(crate) fn may_grow(&self, storage: &Storage) -> bool {
-        let writes = |call: &Call| call.settlements().any(|(written, ..)| std::ptr::eq(written, storage));
-        let is_written = |journal: &Journal| journal.calls.iter().any(|(call, _)| writes(call));
+        let is_written = |journal: &Journal| journal.calls.iter().any(|(call, _)| call.writes(storage));
         self.journal.as_ref().is_some_and(|journal| !self.loops.is_empty() || is_written(journal))
     }
 

@@ -264,6 +264,10 @@ impl Call {
         named.filter(|(_, named)| named.access.allocates()).map(|(storage, _)| &**storage)
     }
 
+    pub fn writes(&self, vector: &Storage) -> bool {
+        self.settlements().any(|(written, ..)| std::ptr::eq(written, vector))
+    }
+
     /// The vectors whose headers depend on this call, and the slot to take the outcome for each from.
     pub fn settlements(&self) -> impl Iterator<Item = (&Storage, u32, Effect)> {
         let named = self.named.iter().zip(&self.kernel.named);

@@ -28,9 +28,8 @@ impl LoopGrids {
     /// The buffer and the offset to take the grid from, if that pays.
     pub fn place(&mut self, context: &Context, call: &Call, grid: Grid) -> Option<(wgpu::Buffer, u64)> {
         let state = call.loops().last().filter(|_| grid.0.saturating_mul(grid.1) >= FEWEST_WORKGROUPS)?;
-        let is_written = call.settlements().any(|(written, ..)| std::ptr::eq(written, &**state));
         // On DX12, an indirect dispatch knows its own width only if the app has left wgpu's check of it on.
-        if is_written || (grid.1 > 1 && context.target.backend == wgpu::Backend::Dx12) {
+        if call.writes(state) || (grid.1 > 1 && context.target.backend == wgpu::Backend::Dx12) {
             return None;
         }
         let known = self.0.iter().filter(|(known, _)| Arc::ptr_eq(known, state)).map(|(_, grid)| *grid);

@@ -16,11 +16,11 @@ fn as_words<K: Key>(bits: u64) -> K::Words {
 }
 
 impl Recorder<'_> {
-    /// Whether one workgroup can sort the whole vector, however much of its room is in use.
-    pub(super) fn fits_merge_sort<K: Key, V: Element>(&self, (keys, values): &Columns<K, V>) -> bool {
-        let (context, entry_bytes) = (&self.gpu.context, size_of::<K>() as u32 * (1 + u32::from(values.is_some())));
+    /// Whether one workgroup can sort as many keys as there is `room` for.
+    pub(super) fn fits_merge_sort<K: Key>(&self, room: usize, has_values: bool) -> bool {
+        let (context, entry_bytes) = (&self.gpu.context, size_of::<K>() as u32 * (1 + u32::from(has_values)));
         let longest = longest_merge_sort(&context.capabilities, &context.ranking.lock(), &self.gpu.force, entry_bytes);
-        longest.is_some_and(|longest| keys.capacity() <= longest as usize)
+        longest.is_some_and(|longest| room <= longest as usize)
     }
 
     /// Sorts the rows that fit in a tile. Without `offsets`, all keys are one row.

@@ -119,9 +119,7 @@ fn unread_outputs(calls: &[Arc<Call>]) -> Vec<Arc<Storage>> {
         let outputs = call.outputs.iter().map(|output| &output.storage);
         let vectors: Vec<_> = call.items.storage().into_iter().chain(&call.named).chain(outputs).collect();
         unread.retain(|output| !vectors.iter().any(|vector| Arc::ptr_eq(vector, output)));
-        let is_written =
-            |vector: &&Arc<Storage>| call.settlements().any(|(written, ..)| std::ptr::eq(written, &***vector));
-        unread.extend(vectors.into_iter().filter(is_written).cloned());
+        unread.extend(vectors.into_iter().filter(|vector| call.writes(vector)).cloned());
     }
     unread
 }

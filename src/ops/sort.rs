@@ -106,9 +106,9 @@ impl Recorder<'_> {
         let (is_odd, mut apart) = (digits.len() % 2 == 1, &input);
         let overlaps = output.as_ref().is_some_and(|output| overlap(output, &input));
         // Another sort may have left a larger spare.
-        let merged = [&input, if overlaps { &spare } else { &input }];
-        let fits = offsets.is_none() && merged.iter().all(|columns| self.fits_merge_sort(columns));
-        let is_short = fits && !merged.iter().any(|(keys, _)| self.may_grow(&keys.storage));
+        let merged = if overlaps { &spare.0 } else { &input.0 };
+        let fits = offsets.is_none() && self.fits_merge_sort::<K>(merged.capacity(), input.1.is_some());
+        let is_short = fits && !self.may_grow(&input.0.storage) && !(overlaps && self.may_grow(&spare.0.storage));
         if overlaps && (is_odd || fits || offsets.is_some()) {
             self.each(&input.0).map_into(&spare.0, Snippet::new("sort", "x"))?;
             if let Some((values, spare)) = input.1.as_ref().zip(spare.1.as_ref()) {
