@@ -3,6 +3,7 @@
 //! Other failures are found before any of the user's code runs. This one shows only afterwards, so under
 //! `Gpu::run` each vector that such a call may change is copied first.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::element::layout::Type;
@@ -11,9 +12,9 @@ use crate::exec::{Backup, Call, Contents, Context, Effect, Items, Output, Storag
 use crate::plan::Work;
 use crate::wgsl::{Access, Kernel, Named, Origin, Port, shader_file};
 
-/// Each vector that a recording has backed up, with its copy. The first failure stops the GPU, so one is enough.
+/// The copy of each vector that a recording has backed up, by address. The first failure stops the GPU, so one is enough.
 #[derive(Default)]
-pub(crate) struct Copies(Vec<[Arc<Storage>; 2]>);
+pub(crate) struct Copies(HashMap<usize, Arc<Storage>>);
 
 fn copy(like: &Call, ty: &'static Type, from: &Arc<Storage>, to: &Arc<Storage>) -> Call {
     let mut kernel = Kernel::over(Origin::Vector, ty);
@@ -57,12 +58,12 @@ impl Copies {
     }
 
     fn copy_of(&mut self, context: &Context, storage: &Arc<Storage>) -> Result<Arc<Storage>> {
-        if let Some([_, kept]) = self.0.iter().find(|[original, _]| Arc::ptr_eq(original, storage)) {
+        if let Some(kept) = self.0.get(&storage.address()) {
             return Ok(kept.clone());
         }
         let kept =
             Arc::new(Storage::allocate(context, storage.element_bytes, storage.capacity().into(), Contents::Any)?);
-        self.0.push([storage.clone(), kept.clone()]);
+        self.0.insert(storage.address(), kept.clone());
         Ok(kept)
     }
 }

@@ -1,5 +1,6 @@
 //! Recording operations into a command encoder.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use crate::backup::Copies;
@@ -41,6 +42,8 @@ pub(crate) struct Journal {
     /// Each with its serial, and those of the copies that back it up.
     pub calls: Vec<(Arc<Call>, Vec<u32>)>,
     pub copies: Copies,
+    /// The addresses of the vectors that the calls write.
+    written: HashSet<usize>,
 }
 
 impl Gpu {
@@ -100,7 +103,7 @@ impl<'a> Recorder<'a> {
 
     /// Whether `Gpu::run` may yet give the vector more room, and record the next call again.
     pub(crate) fn may_grow(&self, storage: &Storage) -> bool {
-        let is_written = |journal: &Journal| journal.calls.iter().any(|(call, _)| call.writes(storage));
+        let is_written = |journal: &Journal| journal.written.contains(&storage.address());
         self.journal.as_ref().is_some_and(|journal| !self.loops.is_empty() || is_written(journal))
     }
 
@@ -118,6 +121,7 @@ impl<'a> Recorder<'a> {
         self.plans.push((call.stage, plan));
         self.loops.iter_mut().for_each(|around| around.calls.push(call.clone()));
         if let Some(journal) = &mut self.journal {
+            journal.written.extend(call.settlements().map(|(storage, ..)| storage.address()));
             journal.calls.push((call, serials));
         }
         Ok(())

@@ -48,9 +48,7 @@ impl<T: Element> GpuVec<T> {
 
     /// The buffer that holds the elements now. A vector that grows gets a new one.
     pub fn buffer(&self) -> wgpu::Buffer {
-        let block = self.storage.block();
-        block.claim.inspect(|claim| claim.share());
-        block.buffer
+        self.storage.share()
     }
 }
 

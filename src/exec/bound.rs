@@ -59,6 +59,10 @@ impl Bound {
         self.source.iter().chain(&self.outputs).all(Block::is_padded)
     }
 
+    pub fn is_private(&self) -> bool {
+        self.blocks().all(|(_, block)| block.private.is_some())
+    }
+
     pub fn sight(&self, call: &Call) -> Sight {
         let mut sight = Sight { in_windows: self.window_job.is_some(), ..Sight::default() };
         for (binding, block) in self.blocks() {

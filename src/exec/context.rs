@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use lru::LruCache;
 use parking_lot::Mutex;
 
+use super::bind_groups::BindGroups;
 use super::late_errors::LateErrors;
 use super::pipelines::Pipelines;
 use super::spare::Spares;
@@ -27,6 +28,7 @@ pub(crate) struct Context {
     pub target: Target,
     pub late_errors: Arc<LateErrors>,
     pub pipelines: Pipelines,
+    pub bind_groups: BindGroups,
     pub workspaces: Pool,
     pub spares: Spares,
     /// They are still mapped.
@@ -63,6 +65,7 @@ impl Context {
                 trusts_subgroups: capabilities.trusted && capabilities.subgroup_widths.is_some(),
             },
             pipelines: Pipelines::new(),
+            bind_groups: BindGroups::new(),
             workspaces: Pool::default(),
             spares: Spares::default(),
             spare_readbacks: Spares::default(),

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use wgpu::BindingResource;
 
 use super::call::{Call, Effect, Handle, Planned};
-use super::compile::Program;
 use super::context::Context;
 use super::download::Download;
 use super::loop_grids::{Grid, LoopGrids};
@@ -39,18 +38,6 @@ fn workspace<'w>(kept: &'w mut Option<Workspace>, context: &Context) -> Result<&
         Some(workspace) => Ok(workspace),
         None => Ok(kept.insert(context.workspaces.borrow(context)?)),
     }
-}
-
-fn bind_group<'b>(
-    context: &Context,
-    program: &Program,
-    resources: impl IntoIterator<Item = BindingResource<'b>>,
-) -> Result<wgpu::BindGroup> {
-    let entries: Vec<_> =
-        (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
-    let layout = program.layout.as_ref().expect("the library's kernels have their layouts");
-    let descriptor = wgpu::BindGroupDescriptor { label: Some("wgpu-ragged"), layout, entries: &entries };
-    context.catch("binding buffers", || context.device.create_bind_group(&descriptor))
 }
 
 /// At least `workgroups`, as rows of equal width.
@@ -135,7 +122,7 @@ impl<'a> Encoder<'a> {
                     Handle::Sampler(sampler) => BindingResource::Sampler(sampler),
                 }),
             });
-            let group = bind_group(context, &program, resources)?;
+            let group = context.bind_groups.get(context, &program, resources, bound.is_private())?;
             for (position, pipeline) in program.pipelines.iter().enumerate().skip(window.is_repeat.into()) {
                 dispatches.push((
                     pipeline,
@@ -203,7 +190,8 @@ impl<'a> Encoder<'a> {
         let workspace = workspace(&mut self.workspace, context)?;
         let parameters = workspace.parameter(context, [bytemuck::bytes_of(settlement), &[]])?;
         let buffers = [scratch, &storage.header, &workspace.gate].map(wgpu::Buffer::as_entire_binding);
-        let group = bind_group(context, &program, [parameters.binding()].into_iter().chain(buffers))?;
+        let resources = [parameters.binding()].into_iter().chain(buffers);
+        let group = context.bind_groups.get(context, &program, resources, true)?;
         Ok((program.pipelines[0].clone(), group))
     }
 

@@ -1,5 +1,7 @@
 //! Errors that wgpu reports after the call that caused them has returned, as it does in browsers.
 
+use std::sync::atomic::{AtomicU32, Ordering};
+
 use futures_util::FutureExt;
 use futures_util::future::Shared;
 use parking_lot::Mutex;
@@ -11,9 +13,12 @@ type Verdict = futures_util::future::BoxFuture<'static, Option<Error>>;
 #[cfg(target_family = "wasm")]
 type Verdict = futures_util::future::LocalBoxFuture<'static, Option<Error>>;
 
-/// The verdicts that are still out, oldest first. Natively there are only deferred errors.
 #[derive(Default)]
-pub(crate) struct LateErrors(Mutex<Vec<Shared<Verdict>>>);
+pub(crate) struct LateErrors {
+    /// Those that are still out, oldest first. Natively there are only deferred errors.
+    verdicts: Mutex<Vec<Shared<Verdict>>>,
+    reported: AtomicU32,
+}
 
 /// The verdicts that were out when some work was submitted. Each task that waits has its own copy.
 pub(crate) struct Outstanding(Vec<Shared<Verdict>>);
@@ -25,7 +30,7 @@ impl LateErrors {
         match (&mut verdict).now_or_never() {
             Some(error) => error.map_or(Ok(()), Err),
             None => {
-                self.0.lock().push(verdict.shared());
+                self.verdicts.lock().push(verdict.shared());
                 Ok(())
             }
         }
@@ -34,22 +39,33 @@ impl LateErrors {
     /// Keeps an error that its caller cannot return.
     pub fn defer(&self, error: Error) {
         let verdict: Verdict = Box::pin(std::future::ready(Some(error)));
-        self.0.lock().push(verdict.shared());
+        self.verdicts.lock().push(verdict.shared());
     }
 
     /// Forgets the verdicts that have come in, and returns the first error among them. Later ones follow from it.
     pub fn check(&self) -> Result<()> {
         let mut first_error = None;
-        self.0.lock().retain(|verdict| {
+        self.verdicts.lock().retain(|verdict| {
             let Some(error) = verdict.clone().now_or_never() else { return true };
             first_error = first_error.take().or(error);
             false
         });
-        first_error.map_or(Ok(()), Err)
+        self.report(first_error)
+    }
+
+    fn report(&self, error: Option<Error>) -> Result<()> {
+        let Some(error) = error else { return Ok(()) };
+        self.reported.fetch_add(1, Ordering::Relaxed);
+        Err(error)
+    }
+
+    /// How many errors have been passed on.
+    pub fn reported(&self) -> u32 {
+        self.reported.load(Ordering::Relaxed)
     }
 
     pub fn outstanding(&self) -> Outstanding {
-        Outstanding(self.0.lock().clone())
+        Outstanding(self.verdicts.lock().clone())
     }
 }
 
@@ -60,7 +76,10 @@ impl Outstanding {
         for verdict in &self.0 {
             first_error = first_error.or(verdict.clone().await);
         }
-        errors.0.lock().retain(|verdict| verdict.peek().is_none() || !self.0.iter().any(|own| own.ptr_eq(verdict)));
-        first_error.map_or(Ok(()), Err)
+        errors
+            .verdicts
+            .lock()
+            .retain(|verdict| verdict.peek().is_none() || !self.0.iter().any(|own| own.ptr_eq(verdict)));
+        errors.report(first_error)
     }
 }

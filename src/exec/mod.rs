@@ -1,6 +1,8 @@
 //! Running kernels: buffers, pipelines, parameters and scratch. Knows no operation.
 
+mod bind_groups;
 mod bound;
+mod cache;
 mod call;
 mod compile;
 mod context;

@@ -1,15 +1,14 @@
 //! Keeps the most recently used pipelines, and what was found out on the way to them.
 
 use std::borrow::Cow;
-use std::hash::Hash;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use lru::LruCache;
 use parking_lot::Mutex;
 use wgpu::BufferBindingType::{Storage, Uniform};
 
+use super::cache::Cache;
 use super::compile::{Author, Program, compile};
 use super::context::Context;
 use crate::error::Result;
@@ -33,24 +32,6 @@ pub(crate) struct OwnRequest {
     pub workgroups: u32,
 }
 
-struct Cache<K, V>(Mutex<LruCache<K, V>>);
-
-impl<K: Clone + Eq + Hash, V: Clone> Cache<K, V> {
-    fn new() -> Self {
-        Self(Mutex::new(LruCache::new(CACHED_KERNELS)))
-    }
-
-    fn get_or_make(&self, key: &K, make: impl FnOnce() -> Result<V>) -> Result<V> {
-        if let Some(value) = self.0.lock().get(key) {
-            return Ok(value.clone());
-        }
-        // Unlocked, so that other threads' warm calls do not wait for the driver.
-        let value = make()?;
-        self.0.lock().put(key.clone(), value.clone());
-        Ok(value)
-    }
-}
-
 pub(crate) struct Pipelines {
     programs: Cache<Key, Arc<Program>>,
     surveys: Cache<Arc<Kernel>, Arc<Survey>>,
@@ -65,9 +46,9 @@ pub(crate) struct Pipelines {
 impl Pipelines {
     pub fn new() -> Self {
         Self {
-            programs: Cache::new(),
-            surveys: Cache::new(),
-            sizings: Cache::new(),
+            programs: Cache::new(CACHED_KERNELS),
+            surveys: Cache::new(CACHED_KERNELS),
+            sizings: Cache::new(CACHED_KERNELS),
             settle: Mutex::default(),
             compiled: AtomicU64::new(0),
             #[cfg(test)]

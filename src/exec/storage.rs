@@ -7,18 +7,16 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use wgpu::BufferUsages;
 
+use super::bind_groups::Private;
 use super::context::Context;
 use super::spare::Claim;
 use super::status::HOST_SERIAL;
 use crate::error::{Error, Result, check_limit};
 use crate::wgsl::records::Header;
 
-const USAGE: BufferUsages = BufferUsages::STORAGE
-    .union(BufferUsages::COPY_SRC)
-    .union(BufferUsages::COPY_DST)
-    .union(BufferUsages::VERTEX)
-    .union(BufferUsages::INDEX)
-    .union(BufferUsages::INDIRECT);
+const USAGE: BufferUsages = BufferUsages::STORAGE.union(BufferUsages::COPY_SRC).union(BufferUsages::COPY_DST);
+/// Not for headers, as wgpu makes two bind groups for each indirect buffer.
+const DRAWING: BufferUsages = BufferUsages::VERTEX.union(BufferUsages::INDEX).union(BufferUsages::INDIRECT);
 
 /// What a new buffer must hold.
 #[derive(Clone, Copy, PartialEq)]
@@ -41,6 +39,7 @@ pub(crate) struct Block {
     /// The most elements that one binding shows.
     pub reach: u32,
     pub claim: Option<Arc<Claim>>,
+    pub private: Option<Arc<Private>>,
 }
 
 impl Block {
@@ -50,10 +49,21 @@ impl Block {
         context.workspaces.reclaim();
         let buffer = match context.spares.take(bytes).filter(|_| contents == Contents::Any) {
             Some(spare) => spare,
-            None => context.buffer("wgpu-ragged elements", bytes, USAGE)?,
+            None => context.buffer("wgpu-ragged elements", bytes, USAGE | DRAWING)?,
         };
         let (claim, reach) = (context.spares.claim(&buffer), context.bound_elements(element_bytes));
-        Ok(Self { buffer, capacity, element_bytes, bytes: 0..bytes, skipped: 0, is_inner: false, reach, claim })
+        let private = Some(Arc::new(context.bind_groups.private(buffer.clone())));
+        Ok(Self {
+            buffer,
+            capacity,
+            element_bytes,
+            bytes: 0..bytes,
+            skipped: 0,
+            is_inner: false,
+            reach,
+            claim,
+            private,
+        })
     }
 
     fn wrap(context: &Context, element_bytes: u32, buffer: &wgpu::Buffer, elements: Range<u64>) -> Result<Self> {
@@ -67,8 +77,9 @@ impl Block {
         let (bytes, skipped) = ((elements.start - skipped) * size..end, skipped as u32);
         let reach = context.bound_elements(element_bytes).saturating_sub(skipped);
         let is_inner = elements.start > 0 || end + size <= buffer.size() / 4 * 4;
+        let buffer = buffer.clone();
         let block =
-            Self { buffer: buffer.clone(), capacity, element_bytes, bytes, skipped, is_inner, reach, claim: None };
+            Self { buffer, capacity, element_bytes, bytes, skipped, is_inner, reach, claim: None, private: None };
         block.require(BufferUsages::STORAGE, "wrapping").map(|()| block)
     }
 
@@ -159,8 +170,21 @@ impl Storage {
         Ok(storage)
     }
 
+    /// Tells it from any other that is alive.
+    pub fn address(&self) -> usize {
+        std::ptr::from_ref(self).addr()
+    }
+
     pub fn block(&self) -> Block {
         self.block.lock().clone()
+    }
+
+    /// The buffer, for the app.
+    pub fn share(&self) -> wgpu::Buffer {
+        let mut block = self.block.lock();
+        block.claim.iter().for_each(|claim| claim.share());
+        block.private = None;
+        block.buffer.clone()
     }
 
     pub fn capacity(&self) -> u32 {

@@ -10,6 +10,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use parking_lot::Mutex;
 use wgpu::BufferUsages;
 
+use super::bind_groups::Private;
 use super::context::Context;
 use super::loop_grids::new_loop_state;
 use super::spare::Claim;
@@ -40,30 +41,30 @@ pub(super) struct Workspace {
     pub gate: wgpu::Buffer,
     /// Keeps the recording's buffers from being reused before it has run.
     pub claims: Vec<Arc<Claim>>,
-    pages: Vec<wgpu::Buffer>,
+    pages: Vec<Private>,
     /// What the pages are to hold, end to end.
     parameters: Vec<u8>,
-    plain_scratch: Option<wgpu::Buffer>,
+    plain_scratch: Option<Private>,
     /// The look-back's own scratch, in which any other data could pass for an entry.
-    tagged_scratch: Option<wgpu::Buffer>,
+    tagged_scratch: Option<Private>,
     /// For the items of threads with scratch, sorted by size.
-    order: Option<wgpu::Buffer>,
+    order: Option<Private>,
     epoch: u32,
     /// The states of this recording's loops, and those of earlier ones. They hold grids that are written as parameters are.
     loop_states: Vec<Arc<Storage>>,
     idle_loop_states: Vec<Arc<Storage>>,
 }
 
-fn scratch(context: &Context, kept: &mut Option<wgpu::Buffer>, cell_bytes: u64) -> Result<wgpu::Buffer> {
+fn scratch(context: &Context, kept: &mut Option<Private>, cell_bytes: u64) -> Result<wgpu::Buffer> {
     let most = context.capabilities.binding_bytes;
     let size = (u64::from(HEAD_WORDS) * 4 + cell_bytes.max(4096)).min(most);
-    if let Some(buffer) = kept.as_ref().filter(|buffer| buffer.size() >= size) {
-        return Ok(buffer.clone());
+    if let Some(kept) = kept.as_ref().filter(|kept| kept.buffer.size() >= size) {
+        return Ok(kept.buffer.clone());
     }
     // In steps of up to a quarter, so that sizes that creep up seldom need a new buffer.
     let size = size.next_multiple_of(1 << (size.ilog2() - 2)).min(most);
     let buffer = context.buffer("wgpu-ragged scratch", size, BufferUsages::STORAGE | BufferUsages::COPY_DST)?;
-    Ok(kept.insert(buffer).clone())
+    Ok(kept.insert(context.bind_groups.private(buffer)).buffer.clone())
 }
 
 impl Workspace {
@@ -95,12 +96,13 @@ impl Workspace {
         }
         if start / PAGE_BYTES == self.pages.len() {
             let usage = BufferUsages::UNIFORM | BufferUsages::COPY_DST;
-            self.pages.push(context.buffer("wgpu-ragged parameters", PAGE_BYTES as u64, usage)?);
+            let page = context.buffer("wgpu-ragged parameters", PAGE_BYTES as u64, usage)?;
+            self.pages.push(context.bind_groups.private(page));
         }
         self.parameters.resize(start, 0);
         parts.iter().for_each(|part| self.parameters.extend_from_slice(part));
         self.parameters.resize(start + size, 0);
-        let buffer = self.pages[start / PAGE_BYTES].clone();
+        let buffer = self.pages[start / PAGE_BYTES].buffer.clone();
         Ok(Slot { buffer, offset: (start % PAGE_BYTES) as u64, bytes: size as u64 })
     }
 
@@ -129,7 +131,7 @@ impl Workspace {
     }
 
     fn scratch_bytes(&self) -> u64 {
-        self.plain_scratch.iter().chain(&self.tagged_scratch).chain(&self.order).map(wgpu::Buffer::size).sum()
+        self.plain_scratch.iter().chain(&self.tagged_scratch).chain(&self.order).map(|kept| kept.buffer.size()).sum()
     }
 }
 
@@ -174,7 +176,7 @@ impl Pool {
     /// Uploads the workspace's parameters, and takes it back once `encoder` has run.
     pub(super) fn release_after(&self, context: &Context, mut workspace: Workspace, encoder: &wgpu::CommandEncoder) {
         for (page, bytes) in workspace.pages.iter().zip(workspace.parameters.chunks(PAGE_BYTES)) {
-            context.write_own(page, 0, bytes);
+            context.write_own(&page.buffer, 0, bytes);
         }
         workspace.parameters.clear();
         // The user may have kept a loop's `round`, and `Gpu::run` may go on with it.

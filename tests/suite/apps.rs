@@ -155,6 +155,37 @@ async fn a_warm_frame_creates_nothing() {
     assert_eq!(read(&gpu, &rounds).await, [2]);
 }
 
+#[cfg(not(target_family = "wasm"))]
+#[gpu_test]
+async fn a_repeated_call_keeps_its_bind_group_until_a_vector_is_dropped_grown_or_handed_out() {
+    let gpu = gpu_with_limits(Default::default()).await;
+    let live = || {
+        gpu.device().poll(wgpu::PollType::wait_indefinitely()).unwrap();
+        let live = gpu.device().get_internal_counters().hal;
+        [live.bind_groups.read(), live.buffers.read()]
+    };
+    let values = gpu.upload(&[1u32, 2]).unwrap();
+    let double = |output: &GpuVec<u32>| submit(&gpu, |rec| rec.each(&values).map_into(output, wgsl!("2u * x")));
+    double(&gpu.with_capacity(2).unwrap());
+    let at_first = live();
+    let endings: [fn(&Gpu, &GpuVec<u32>); 3] =
+        [|_, _| (), |gpu, output| gpu.write(output, &[0; 9]).unwrap(), |_, output| drop(output.buffer())];
+    for (ending, groups_left) in endings.into_iter().zip([1, 0, 0]) {
+        let output = gpu.with_capacity(2).unwrap();
+        let [groups, _] = live();
+        for _ in 0..3 {
+            double(&output);
+            assert_eq!(live()[0], groups + 1);
+        }
+        assert_eq!(read(&gpu, &output).await, [2, 4]);
+        ending(&gpu, &output);
+        gpu.queue().submit([]);
+        assert_eq!(live()[0], groups + groups_left);
+        drop(output);
+        assert_eq!(live(), at_first);
+    }
+}
+
 #[gpu_test]
 async fn rows_and_keys_go_into_the_vectors_that_are_given() {
     let gpu = gpu_with_limits(Default::default()).await;

@@ -92,6 +92,18 @@ async fn a_destroyed_buffer_is_an_error() {
     assert_mentions(&gpu.read_async(&values).await.unwrap_err(), &["destroyed"]);
 }
 
+#[cfg(not(target_family = "wasm"))]
+#[gpu_test]
+async fn a_buffer_destroyed_between_frames_is_an_error_when_recording() {
+    let gpu = gpu_with_limits(Default::default()).await;
+    let values = gpu.upload(&[1u32]).unwrap();
+    let frame = || submit(&gpu, |rec| Ok(rec.each(&values).map_into(&values, wgsl!("x + 1u"))));
+    frame().unwrap();
+    assert_eq!(read(&gpu, &values).await, [2]);
+    values.buffer().destroy();
+    assert_mentions(&frame().unwrap_err(), &["destroyed"]);
+}
+
 #[gpu_test]
 async fn atomics_are_integers() {
     let gpu = gpu().await;

@@ -57,6 +57,25 @@ async fn every_kind_of_kernel_rests_after_the_stop_and_outputs_grow_before_it() 
 }
 
 #[gpu_test]
+async fn a_kept_round_is_not_used_by_later_loops() {
+    let gpu = gpu_with_limits(Default::default()).await;
+    let count = |start: u32| {
+        let (left, mut kept) = (gpu.upload(&[start]).unwrap(), None);
+        submit(&gpu, |rec| {
+            rec.repeat_until_empty(3, |rec, round| {
+                kept = Some(round.clone());
+                count_down(rec, &left)
+            })
+        });
+        kept.unwrap()
+    };
+    let kept = count(9);
+    let before = read(&gpu, &kept).await;
+    read(&gpu, &count(1)).await;
+    assert_eq!((read(&gpu, &kept).await, before), (vec![3], vec![3]));
+}
+
+#[gpu_test]
 async fn loops_nest_around_dispatches_that_are_large_enough_to_be_indirect() {
     let gpu = gpu().await;
     let [outer, inner, visits] = [2u32, 0, 0].map(|start| gpu.upload(&[start]).unwrap());
