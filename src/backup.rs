@@ -12,9 +12,10 @@ use crate::exec::{Backup, Call, Contents, Context, Effect, Items, Output, Storag
 use crate::plan::Work;
 use crate::wgsl::{Access, Kernel, Named, Origin, Port, shader_file};
 
-/// The copy of each vector that a recording has backed up, by address. The first failure stops the GPU, so one is enough.
+/// Each vector that a recording has backed up, with its copy. The first failure stops the GPU, so one is enough.
+/// The key is the vector's address, which holding it keeps from being reused.
 #[derive(Default)]
-pub(crate) struct Copies(HashMap<usize, Arc<Storage>>);
+pub(crate) struct Copies(HashMap<usize, [Arc<Storage>; 2]>);
 
 fn copy(like: &Call, ty: &'static Type, from: &Arc<Storage>, to: &Arc<Storage>) -> Call {
     let mut kernel = Kernel::over(Origin::Vector, ty);
@@ -58,12 +59,12 @@ impl Copies {
     }
 
     fn copy_of(&mut self, context: &Context, storage: &Arc<Storage>) -> Result<Arc<Storage>> {
-        if let Some(kept) = self.0.get(&storage.address()) {
+        if let Some([_, kept]) = self.0.get(&storage.address()) {
             return Ok(kept.clone());
         }
         let kept =
             Arc::new(Storage::allocate(context, storage.element_bytes, storage.capacity().into(), Contents::Any)?);
-        self.0.insert(storage.address(), kept.clone());
+        self.0.insert(storage.address(), [storage.clone(), kept.clone()]);
         Ok(kept)
     }
 }

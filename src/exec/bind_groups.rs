@@ -50,7 +50,12 @@ impl BindGroups {
         Private { buffer, kept: Arc::downgrade(&self.0) }
     }
 
-    /// `are_private` says whether the vectors among the `resources` are.
+    /// Whether the buffer takes its groups out of this cache, rather than that of another `Gpu` on the device.
+    pub fn owns(&self, private: &Private) -> bool {
+        std::ptr::eq(private.kept.as_ptr(), &*self.0)
+    }
+
+    /// `are_private` says whether it owns the vectors among the `resources`.
     pub fn get<'r>(
         &self,
         context: &Context,

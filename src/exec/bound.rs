@@ -59,8 +59,8 @@ impl Bound {
         self.source.iter().chain(&self.outputs).all(Block::is_padded)
     }
 
-    pub fn is_private(&self) -> bool {
-        self.blocks().all(|(_, block)| block.private.is_some())
+    pub fn is_private(&self, context: &Context) -> bool {
+        self.blocks().all(|(_, block)| block.private.as_ref().is_some_and(|private| context.bind_groups.owns(private)))
     }
 
     pub fn sight(&self, call: &Call) -> Sight {

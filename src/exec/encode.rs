@@ -122,7 +122,7 @@ impl<'a> Encoder<'a> {
                     Handle::Sampler(sampler) => BindingResource::Sampler(sampler),
                 }),
             });
-            let group = context.bind_groups.get(context, &program, resources, bound.is_private())?;
+            let group = context.bind_groups.get(context, &program, resources, bound.is_private(context))?;
             for (position, pipeline) in program.pipelines.iter().enumerate().skip(window.is_repeat.into()) {
                 dispatches.push((
                     pipeline,

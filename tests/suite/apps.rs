@@ -184,6 +184,8 @@ async fn a_repeated_call_keeps_its_bind_group_until_a_vector_is_dropped_grown_or
         drop(output);
         assert_eq!(live(), at_first);
     }
+    double(&Gpu::from_device(gpu.device(), gpu.queue()).with_capacity(2).unwrap());
+    assert_eq!(live(), at_first, "after another `Gpu`'s vector");
 }
 
 #[gpu_test]
