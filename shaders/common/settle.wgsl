@@ -42,6 +42,10 @@ fn outcome_of_call() -> Header {
     return outcome;
 }
 
+fn lacks_room(status: u32) -> bool {
+    return status == OUTPUT_FULL || status == ARENA_FULL || status == SCRATCH_FULL;
+}
+
 @compute @workgroup_size(1)
 fn settle() {
     if settlement.effect == HAS_GROWN {
@@ -68,6 +72,9 @@ fn settle() {
         destination = outcome;
     } else if !failed && settlement.effect == SHORTENS {
         outcome.len = min(outcome.len, old.len);
+        destination = outcome;
+    } else if !failed && settlement.effect == FORGETS_OVERFLOW && lacks_room(status_of(old)) {
+        outcome.len = old.len;
         destination = outcome;
     }
     if settlement.effect == EXTENDS && (!failed || outcome.status == ARENA_FULL) {

@@ -1,4 +1,4 @@
-// Reports the one item as the output's length, and writes no element. `settle.wgsl` lets it only shorten an arena.
+// Reports the one item as the output's length, and writes no element. `settle.wgsl` decides what comes of it.
 
 fn room_needed_up_front() -> u32 {
     return min(read_source(0u), params.capacities[0]);

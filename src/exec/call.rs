@@ -42,6 +42,7 @@ pub(crate) enum Effect {
     KeepsLen,
     SetsLen,
     Shortens,
+    ForgetsOverflow,
     /// The vector is the call's arena of this number.
     Extends(u32),
 }

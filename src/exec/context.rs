@@ -31,7 +31,7 @@ pub(crate) struct Context {
     pub bind_groups: BindGroups,
     pub workspaces: Pool,
     pub spares: Spares,
-    /// They are still mapped.
+    /// Of any size, so that a frame can read without allocating. They are still mapped.
     pub spare_readbacks: Spares,
     pub working_vectors: WorkingVectors,
     pub buffers_created: AtomicU64,
@@ -67,7 +67,7 @@ impl Context {
             pipelines: Pipelines::new(),
             bind_groups: BindGroups::new(),
             workspaces: Pool::default(),
-            spares: Spares::default(),
+            spares: Spares::only_large(),
             spare_readbacks: Spares::default(),
             working_vectors: WorkingVectors::default(),
             buffers_created: AtomicU64::new(0),

@@ -146,8 +146,9 @@ impl Download {
         self.mapped().await
     }
 
-    /// Small buffers, ready to be filled again, once they have arrived.
+    /// The buffers, ready to be filled again, once they have arrived.
     pub fn into_buffers(self) -> Vec<wgpu::Buffer> {
+        self.claims.iter().for_each(|claim| claim.share());
         self.buffers.iter().for_each(wgpu::Buffer::unmap);
         self.buffers
     }

@@ -175,6 +175,7 @@ impl<'a> Encoder<'a> {
                     Effect::KeepsLen => (records::KEEPS_LEN, 0),
                     Effect::SetsLen => (records::SETS_LEN, 0),
                     Effect::Shortens => (records::SHORTENS, 0),
+                    Effect::ForgetsOverflow => (records::FORGETS_OVERFLOW, 0),
                     Effect::Extends(arena) => (records::EXTENDS, arena),
                 };
                 let (watched, is_last) = (self.watched.into(), (number == count).into());

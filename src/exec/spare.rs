@@ -1,4 +1,4 @@
-//! Large buffers whose vectors or readbacks are gone, kept for the next of about their size.
+//! Buffers whose vectors or readbacks are gone, kept for the next of about their size.
 //!
 //! Getting a gigabyte from the driver, and having wgpu clear it, takes far longer than scanning it.
 
@@ -9,7 +9,7 @@ use std::sync::{Arc, Weak};
 use parking_lot::Mutex;
 
 /// Smaller buffers come cheaply out of wgpu's own allocator.
-const SMALLEST_BYTES: u64 = 1 << 20;
+const LARGE_BYTES: u64 = 1 << 20;
 const MOST_BUFFERS: usize = 16;
 
 type Shelf = Mutex<VecDeque<wgpu::Buffer>>;
@@ -18,6 +18,7 @@ type Shelf = Mutex<VecDeque<wgpu::Buffer>>;
 pub(crate) struct Spares {
     /// Oldest first.
     shelf: Arc<Shelf>,
+    smallest_bytes: u64,
 }
 
 /// A claim on a buffer, held by its vector and by each recording that may still use it.
@@ -28,10 +29,14 @@ pub(crate) struct Claim {
 }
 
 impl Spares {
-    /// A spare buffer that is at most a quarter too large. Failing that, as many bytes are freed,
+    pub fn only_large() -> Self {
+        Self { smallest_bytes: LARGE_BYTES, ..Self::default() }
+    }
+
+    /// A spare buffer that is at most a quarter too large. Failing that, a large request frees as many bytes,
     /// so that spares never raise the peak.
     pub fn take(&self, bytes: u64) -> Option<wgpu::Buffer> {
-        if bytes < SMALLEST_BYTES {
+        if bytes < self.smallest_bytes {
             return None;
         }
         let mut shelf = self.shelf.lock();
@@ -39,7 +44,7 @@ impl Spares {
             return shelf.remove(position);
         }
         let mut freed = 0;
-        while freed < bytes {
+        while freed < bytes && bytes >= LARGE_BYTES {
             freed += shelf.pop_front()?.size();
         }
         None
@@ -47,7 +52,7 @@ impl Spares {
 
     pub fn claim(&self, buffer: &wgpu::Buffer) -> Option<Arc<Claim>> {
         let claim = || Claim { buffer: buffer.clone(), shelf: Arc::downgrade(&self.shelf), is_shared: false.into() };
-        (buffer.size() >= SMALLEST_BYTES).then(|| Arc::new(claim()))
+        (buffer.size() >= self.smallest_bytes).then(|| Arc::new(claim()))
     }
 
     pub fn bytes(&self) -> u64 {

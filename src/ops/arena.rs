@@ -6,6 +6,7 @@ use super::each::Each;
 use crate::arena::{Arena, Mark};
 use crate::element::Element;
 use crate::error::Result;
+use crate::exec::Effect;
 use crate::plan::Work;
 use crate::recorder::Recorder;
 use crate::wgsl::{Access, Part, Snippet, shader_file};
@@ -45,7 +46,7 @@ impl Recorder<'_> {
     /// Frees everything in the arena, and forgets a failure that it holds.
     #[track_caller]
     pub fn reset<T: Element>(&mut self, arena: &Arena<T>) -> Result<()> {
-        self.range(1).shorten("reset", arena)
+        self.range(1).amend("reset", arena, Effect::Shortens)
     }
 
     /// Notes, on the GPU, how much of the arena is in use now.
@@ -58,15 +59,6 @@ impl Recorder<'_> {
     /// Frees what was allocated after the mark, and forgets a failure that the arena holds.
     #[track_caller]
     pub fn rewind<T: Element>(&mut self, mark: &Mark<T>) -> Result<()> {
-        self.each(&mark.len).shorten("rewind", &mark.arena)
-    }
-}
-
-impl Each<'_, '_, u32> {
-    /// Cuts the arena down to as many elements as the one item says.
-    fn shorten<U: Element>(self, name: &'static str, arena: &Arena<U>) -> Result<()> {
-        let mut operation = self.with([shader_file!("ops/truncate.wgsl")]).operation::<u32>(name, Work::ForEach)?;
-        operation.shortened_output(arena);
-        operation.record()
+        self.each(&mark.len).amend("rewind", &mark.arena, Effect::Shortens)
     }
 }

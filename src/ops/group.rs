@@ -193,8 +193,8 @@ impl<'a> Recorder<'a> {
         let each = self.each(keys).step_of("rows_by_key").uniform("rows", rows as u32);
         each.with([shader_file!("ops/indices.wgsl")]).map_into::<u32>(&checked, wgsl!("is_inside(x, rows, i); x"))?;
         let order = Order::ascending().bits(0..(rows.max(2) - 1).bit_width());
-        let (sorted, values) =
-            self.radix_sort((checked, Some(values.clone())), Some((sorted, output.cloned())), None, &order)?;
+        let (input, output) = ((checked, Some(values.clone())), (sorted, output.cloned()));
+        let (sorted, values) = self.radix_sort("rows_by_key", input, Some(output), None, &order)?;
         let offsets = self.range(rows + 1).step_of("rows_by_key").search(&sorted, false, offsets)?;
         Ok(Ragged::from_offsets(&offsets, &values.expect("values came in")))
     }
@@ -209,8 +209,8 @@ impl<'a> Recorder<'a> {
         let (places, sorted) =
             (self.spare(Spare::Indices, keys.capacity())?, self.spare(Spare::Sorted, keys.capacity())?);
         self.each(&keys.cast::<K::Words>()).step_of("group_by_key").map_into::<u32>(&places, wgsl!("i"))?;
-        let (sorted, indices) =
-            self.radix_sort((keys.clone(), Some(places)), Some((sorted, indices.cloned())), None, &order)?;
+        let (input, output) = ((keys.clone(), Some(places)), (sorted, indices.cloned()));
+        let (sorted, indices) = self.radix_sort("group_by_key", input, Some(output), None, &order)?;
         let (keys, runs) = self.split_runs("group_by_key", &sorted, (distinct, offsets))?;
         Ok(Groups { keys, indices: runs.with_values(&indices.expect("values came in")) })
     }

@@ -27,6 +27,7 @@ impl Recorder<'_> {
     #[track_caller]
     pub(super) fn merge_sort<K: Key, V: Element>(
         &mut self,
+        name: &'static str,
         input: &Columns<K, V>,
         output: Option<&Columns<K, V>>,
         offsets: Option<&GpuVec<u32>>,
@@ -50,7 +51,7 @@ impl Recorder<'_> {
                 shader_file!("sort/key_entries.wgsl")
             },
         ];
-        let each = self.each(&input.0.cast::<K::Words>());
+        let each = self.each(&input.0.cast::<K::Words>()).step_of(name);
         let each = match offsets {
             Some(offsets) => each.within(offsets).recast(),
             None => each.with([shader_file!("sort/single_row.wgsl")]),

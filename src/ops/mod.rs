@@ -1,5 +1,6 @@
 //! The operations, a file for each verb.
 
+mod amend;
 mod arena;
 mod bind;
 mod each;

@@ -178,14 +178,10 @@ impl<'r, 'a> Operation<'r, 'a> {
         self.output::<u32>("counted", Room::Unknown, Some(&GpuVec::from_storage(storage.clone()))).map(|_| storage)
     }
 
-    /// Adds an output that the kernel does not write, and whose length it can only lower.
-    pub fn shortened_output<U: Element>(&mut self, vector: &GpuVec<U>) {
+    /// Adds an output of which only the header changes.
+    pub fn header_output<U: Element>(&mut self, vector: &GpuVec<U>, effect: Effect) {
         self.draft.kernel.outputs.push(Port { name: "output", ty: U::TYPE, by_runs: false });
-        self.draft.outputs.push(Output {
-            effect: Effect::Shortens,
-            storage: vector.storage.clone(),
-            follows_items: None,
-        });
+        self.draft.outputs.push(Output { effect, storage: vector.storage.clone(), follows_items: None });
     }
 
     pub fn record(self) -> Result<()> {

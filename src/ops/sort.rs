@@ -56,13 +56,13 @@ impl Recorder<'_> {
     /// ```
     #[track_caller]
     pub fn sort<K: Key>(&mut self, keys: &GpuVec<K>, order: Order) -> Result<GpuVec<K>> {
-        Ok(self.radix_sort::<K, u32>((keys.clone(), None), None, None, &order)?.0)
+        Ok(self.radix_sort::<K, u32>("sort", (keys.clone(), None), None, None, &order)?.0)
     }
 
     /// [`sort`](Self::sort) into `output`, which may be the keys' own vector.
     #[track_caller]
     pub fn sort_into<K: Key>(&mut self, output: &GpuVec<K>, keys: &GpuVec<K>, order: Order) -> Result<()> {
-        self.radix_sort::<K, u32>((keys.clone(), None), Some((output.clone(), None)), None, &order).map(drop)
+        self.radix_sort::<K, u32>("sort", (keys.clone(), None), Some((output.clone(), None)), None, &order).map(drop)
     }
 
     /// The keys in order, and a value for each moved with it. Equal keys keep their order.
@@ -73,7 +73,7 @@ impl Recorder<'_> {
         values: &GpuVec<V>,
         order: Order,
     ) -> Result<(GpuVec<K>, GpuVec<V>)> {
-        let (keys, values) = self.radix_sort((keys.clone(), Some(values.clone())), None, None, &order)?;
+        let (keys, values) = self.radix_sort("sort", (keys.clone(), Some(values.clone())), None, None, &order)?;
         Ok((keys, values.expect("values came in")))
     }
 
@@ -87,7 +87,7 @@ impl Recorder<'_> {
         order: Order,
     ) -> Result<()> {
         let outputs = (outputs.0.clone(), Some(outputs.1.clone()));
-        self.radix_sort((keys.clone(), Some(values.clone())), Some(outputs), None, &order).map(drop)
+        self.radix_sort("sort", (keys.clone(), Some(values.clone())), Some(outputs), None, &order).map(drop)
     }
 
     /// The passes go back and forth between the output and one spare copy, and end in the output.
@@ -95,6 +95,7 @@ impl Recorder<'_> {
     #[track_caller]
     pub(super) fn radix_sort<K: Key, V: Element>(
         &mut self,
+        name: &'static str,
         input: Columns<K, V>,
         mut output: Option<Columns<K, V>>,
         offsets: Option<&GpuVec<u32>>,
@@ -110,17 +111,17 @@ impl Recorder<'_> {
         let fits = offsets.is_none() && self.fits_merge_sort::<K>(merged.capacity(), input.1.is_some());
         let is_short = fits && !self.may_grow(&input.0.storage) && !(overlaps && self.may_grow(&spare.0.storage));
         if overlaps && (is_odd || fits || offsets.is_some()) {
-            self.each(&input.0).map_into(&spare.0, Snippet::new("sort", "x"))?;
+            self.each(&input.0).step_of(name).map_into(&spare.0, Snippet::new("sort", "x"))?;
             if let Some((values, spare)) = input.1.as_ref().zip(spare.1.as_ref()) {
-                self.each(values).map_into(spare, Snippet::new("sort", "x"))?;
+                self.each(values).step_of(name).map_into(spare, Snippet::new("sort", "x"))?;
             }
             apart = &spare;
         }
         if is_short {
-            return self.merge_sort(apart, output.as_ref(), None, order);
+            return self.merge_sort(name, apart, output.as_ref(), None, order);
         } else if fits && self.is_warming {
             // Under `record` nothing grows.
-            self.merge_sort(apart, output.as_ref(), None, order)?;
+            self.merge_sort(name, apart, output.as_ref(), None, order)?;
         }
         let mut chunks = None;
         if let Some(offsets) = offsets {
@@ -131,8 +132,8 @@ impl Recorder<'_> {
         let mut from = if is_odd { apart.clone() } else { input };
         let mut targets = [output, Some(spare)];
         for (digit, passes_left) in digits.iter().zip((0..digits.len()).rev()) {
-            let each =
-                self.each(&from.0.cast::<K::Words>()).uniform("digit", *digit).with(pass_files::<K>(from.1.is_some()));
+            let each = self.each(&from.0.cast::<K::Words>()).step_of(name).uniform("digit", *digit);
+            let each = each.with(pass_files::<K>(from.1.is_some()));
             let each = match &chunks {
                 Some(chunks) => {
                     each.bind("chunk_table".into(), chunks, Access::Hidden).with([shader_file!("sort/long_rows.wgsl")])

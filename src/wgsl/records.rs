@@ -132,6 +132,7 @@ constants! {
     SHORTENS = 2;
     EXTENDS = 3;
     HAS_GROWN = 4;
+    FORGETS_OVERFLOW = 5;
     /// The memories for a thread's scratch.
     IN_PRIVATE = 0;
     IN_POOL = 1;

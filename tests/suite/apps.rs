@@ -144,7 +144,9 @@ async fn a_warm_frame_creates_nothing() {
             rec.write_indirect(&arguments, &sorted, Indirect::Instances(6))
         });
         watch.poll().unwrap();
+        let mut snapshot = gpu.start_read(&rounds).unwrap();
         gpu.device().poll(wgpu::PollType::wait_indefinitely()).unwrap();
+        assert_eq!(snapshot.try_read().unwrap(), Some(vec![(number + 1) % 3 + 1]));
         let (ours, live) = (gpu.stats(), gpu.device().get_internal_counters().hal);
         let live = [live.buffers, live.shader_modules, live.compute_pipelines].map(|counter| counter.read());
         (ours.buffers_created, ours.kernels_compiled, live)
@@ -167,6 +169,7 @@ async fn a_repeated_call_keeps_its_bind_group_until_a_vector_is_dropped_grown_or
     let values = gpu.upload(&[1u32, 2]).unwrap();
     let double = |output: &GpuVec<u32>| submit(&gpu, |rec| rec.each(&values).map_into(output, wgsl!("2u * x")));
     double(&gpu.with_capacity(2).unwrap());
+    read(&gpu, &values).await;
     let at_first = live();
     let endings: [fn(&Gpu, &GpuVec<u32>); 3] =
         [|_, _| (), |gpu, output| gpu.write(output, &[0; 9]).unwrap(), |_, output| drop(output.buffer())];
@@ -278,6 +281,27 @@ async fn a_watch_reports_an_overflow_from_which_the_output_grows() {
     assert!(reports[0] == Ok(None) && reports[1].is_err() && reports[4] == Ok(Some(10)), "{reports:?}");
     gpu.reserve(&output, 1000).unwrap();
     assert_eq!((read(&gpu, &output).await, output.capacity()), ((1..20).step_by(2).collect(), 1000));
+}
+
+#[gpu_test]
+async fn state_outlasts_an_overflow_that_is_forgotten_but_no_other_failure() {
+    let gpu = gpu().await;
+    let (state, hits) = (gpu.upload(&[5u32, 6, 7]).unwrap(), gpu.with_capacity::<u32>(2).unwrap());
+    let (heap, copy) = (gpu.arena::<u32>(9).unwrap(), gpu.upload(&[1u32; 9]).unwrap());
+    for (room, expected, appended, copied) in [(2, [5, 6, 7], 0, 0), (3, [6, 7, 8], 3, 3), (3, [7, 8, 9], 6, 3)] {
+        gpu.reserve(&hits, room).unwrap();
+        submit(&gpu, |rec| {
+            rec.each(&state).emit_into(&hits, wgsl!("emit(i);"))?;
+            rec.each(&hits).atomic("state", &state).for_each(wgsl!("atomicAdd(&state[x], 1u);"))?;
+            rec.each(&state).append(&heap, wgsl!("emit(x);"))?;
+            rec.each(&state).map_into(&copy, wgsl!("x"))?;
+            [&state, &*heap, &copy].into_iter().try_for_each(|vector| rec.forget_overflow(vector))
+        });
+        assert_eq!(read(&gpu, &state).await, expected);
+        assert_eq!((read(&gpu, &heap).await.len(), read(&gpu, &copy).await.len()), (appended, copied));
+    }
+    submit(&gpu, |rec| rec.gather_into(&copy, &hits, &state).and_then(|()| rec.forget_overflow(&copy)));
+    assert_matches!(gpu.read_async(&copy).await, Err(Error::BadIndex { .. }));
 }
 
 #[gpu_test]

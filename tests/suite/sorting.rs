@@ -172,6 +172,9 @@ async fn values_go_to_the_row_of_their_key() {
     let keys = gpu.upload(&[1u32, 4, 0]).unwrap();
     let error = failure(&gpu, |rec| rec.rows_by_key(&keys, &keys, 4)).await;
     assert_mentions(&error, &["rows_by_key", "sorting.rs", "position 1"]);
+    let [offsets, too_small] = [10, 0].map(|capacity| gpu.with_capacity(capacity).unwrap());
+    submit(&gpu, |rec| rec.rows_by_key_into(&offsets, &too_small, &keys, &keys, 9));
+    assert_mentions(&gpu.read_async(&too_small).await.unwrap_err(), &["rows_by_key at", "holds 0"]);
     assert_mentions(&failure(&gpu, |rec| rec.rows_by_key(&keys, &keys, usize::MAX)).await, &["rows", "limit"]);
 }
 

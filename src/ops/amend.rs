@@ -1,0 +1,46 @@
+//! Changing a vector's length or failure, and none of its elements.
+
+use super::each::Each;
+use crate::element::Element;
+use crate::error::Result;
+use crate::exec::Effect;
+use crate::plan::Work;
+use crate::recorder::Recorder;
+use crate::vec::GpuVec;
+use crate::wgsl::shader_file;
+
+impl Recorder<'_> {
+    /// Makes a vector usable again after a lack of room has travelled to it. Any other failure stays.
+    ///
+    /// It is for state that lasts from frame to frame. A named output, or a vector that is updated in place, keeps its
+    /// length and lacks the failed updates. One that an `_into` form failed to fill is empty.
+    ///
+    /// ```
+    /// # use wgpu_ragged::{Gpu, wgsl};
+    /// # let gpu = pollster::block_on(Gpu::new())?;
+    /// let (scores, hits) = (gpu.upload(&[5u32, 7])?, gpu.with_capacity::<u32>(1)?);
+    /// let mut encoder = gpu.device().create_command_encoder(&Default::default());
+    /// let mut rec = gpu.record(&mut encoder);
+    /// rec.each(&scores).emit_into(&hits, wgsl!("emit(i);"))?;
+    /// rec.each(&hits).atomic("scores", &scores).for_each(wgsl!("atomicAdd(&scores[x], 1u);"))?;
+    /// rec.forget_overflow(&scores)?;
+    /// drop(rec);
+    /// gpu.queue().submit([encoder.finish()]);
+    /// assert!(gpu.read(&hits).is_err());
+    /// assert_eq!(gpu.read(&scores)?, [5, 7]);
+    /// # Ok::<(), wgpu_ragged::Error>(())
+    /// ```
+    #[track_caller]
+    pub fn forget_overflow<T: Element>(&mut self, vector: &GpuVec<T>) -> Result<()> {
+        self.range(1).amend("forget_overflow", vector, Effect::ForgetsOverflow)
+    }
+}
+
+impl Each<'_, '_, u32> {
+    /// The one item is the length that `effect` may go by.
+    pub(super) fn amend<U: Element>(self, name: &'static str, vector: &GpuVec<U>, effect: Effect) -> Result<()> {
+        let mut operation = self.with([shader_file!("ops/truncate.wgsl")]).operation::<u32>(name, Work::ForEach)?;
+        operation.header_output(vector, effect);
+        operation.record()
+    }
+}
