@@ -12,8 +12,9 @@ use crate::wgsl::shader_file;
 impl Recorder<'_> {
     /// Makes a vector usable again after a lack of room has travelled to it. Any other failure stays.
     ///
-    /// It is for state that lasts from frame to frame. A named output, or a vector that is updated in place, keeps its
-    /// length and lacks the failed updates. One that an `_into` form failed to fill is empty.
+    /// It is for state that lasts from frame to frame. A named output, an arena, or a vector that is mapped or scanned
+    /// in place keeps its length and lacks the failed updates. After any other `_into` form that failed, such as a sort
+    /// in place, it is empty.
     ///
     /// ```
     /// # use wgpu_ragged::{Gpu, wgsl};
