@@ -128,9 +128,9 @@ async fn large_buffers_are_reused_only_when_nobody_can_see_it() {
     // A pending recording still reads its dropped input.
     let (sum, pending) = record(&gpu, |rec| rec.reduce(&gpu.upload(&vec![2u32; LEN])?, Monoid::sum()));
     let kept_buffer = run(&gpu, |rec| constant(rec, 3)).await.buffer();
-    // Rounded down, as the small buffers of readbacks count too.
-    let spare_vectors = || gpu.stats().spare_bytes / (4 * LEN as u64);
-    assert_eq!(spare_vectors(), 0);
+    // The buffers that read back a run's outcome and a vector's length are kept too.
+    let (outcome_bytes, length_bytes) = (64, 48);
+    assert_eq!(gpu.stats().spare_bytes, outcome_bytes);
     let fours = run(&gpu, |rec| constant(rec, 4)).await;
     gpu.queue().submit([pending]);
     assert_eq!(read(&gpu, &sum).await, [2 * LEN as u32]);
@@ -138,9 +138,9 @@ async fn large_buffers_are_reused_only_when_nobody_can_see_it() {
 
     // The input's buffer, the readback's and this one.
     drop(fours);
-    assert_eq!(spare_vectors(), 3);
+    assert_eq!(gpu.stats().spare_bytes, 12 * LEN as u64 + length_bytes);
     let fives = run(&gpu, |rec| constant(rec, 5)).await;
-    assert_eq!(spare_vectors(), 2);
+    assert_eq!(gpu.stats().spare_bytes, 8 * LEN as u64 + length_bytes + outcome_bytes);
     assert_same(&read(&gpu, &gpu.zeros::<u32>(LEN).unwrap()).await, &vec![0; LEN], "zeros");
     drop(fives);
     gpu.free_spare_memory();
