@@ -27,6 +27,9 @@ pub(crate) enum Spare {
     Indices,
     Sorted,
     Runs,
+    PackedOffsets,
+    Packed,
+    PackedPaired,
 }
 
 /// The longest unused comes first.

@@ -75,16 +75,17 @@ impl Recorder<'_> {
         output: Option<Columns<K, V>>,
         order: &Order,
     ) -> Result<(Ragged<K>, Option<GpuVec<V>>)> {
-        let columns = (keys.values().clone(), values.cloned());
-        if matches!(keys.rows(), Rows::Ranges(_)) && output.as_ref().is_some_and(|output| overlap(output, &columns)) {
-            let stage = Stage { operation: "sort", location: Location::caller() };
-            return Err(Error::Unsupported { stage, what: OVERWRITES_RANGES });
+        let (columns, location) = ((keys.values().clone(), values.cloned()), Location::caller());
+        let are_ranges = matches!(keys.rows(), Rows::Ranges(_));
+        if are_ranges && output.as_ref().is_some_and(|output| overlap(output, &columns)) {
+            return Err(Error::Unsupported { stage: Stage { operation: "sort", location }, what: OVERWRITES_RANGES });
         }
-        let (offsets, packed) = self.packed(keys)?;
-        let values = match (values, keys.rows()) {
-            (Some(values), Rows::Ranges(_)) => Some(self.packed(&keys.with_values(values))?.1),
-            _ => values.cloned(),
+        let values = match values {
+            Some(values) => Some(self.packed(&keys.with_values(values), Spare::PackedPaired)?.1),
+            None => None,
         };
+        let (offsets, packed) = self.packed(keys, Spare::Packed)?;
+        let offsets = if are_ranges { self.copy_of_packed(&offsets, location)? } else { offsets };
         let (keys, values) = self.radix_sort("sort", (packed, values), output, Some(&offsets), order)?;
         Ok((Ragged::from_offsets(&offsets, &keys), values))
     }

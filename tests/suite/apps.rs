@@ -125,11 +125,14 @@ async fn a_warm_frame_creates_nothing() {
     let [offsets, packed, places, distinct, bounds, members] = [(); 6].map(|()| gpu.with_capacity(208).unwrap());
     let (both_rows, rounds) = (gpu.upload(&[1u32, 0]).unwrap(), gpu.with_capacity(1).unwrap());
     let (heap, mut watch) = (gpu.arena::<u32>(207).unwrap(), gpu.watch(&sorted).unwrap());
+    let loose = Ragged::from_ranges(&gpu.upload(&[[150, 50], [3, 9]]).unwrap(), rows.values());
     let mut frame = |number: u32| {
         submit(&gpu, |rec| {
             rec.each(rows.values()).uniform("number", number).filter_into(&odd, wgsl!("(x + number) % 2u == 1u"))?;
             rec.sort_into(&sorted, &odd, Order::ascending().bits(0..9))?;
             rec.in_rows(&rows).scan_into(&sums, Monoid::sum())?;
+            rec.in_rows(&loose).reduce_into(&sums, Monoid::sum())?;
+            rec.in_rows(&loose).filter_into(&offsets, &packed, wgsl!("rank < 5u"))?;
             rec.take_rows_into(&offsets, &packed, &rows, &both_rows)?;
             rec.lower_bound_into(&places, &sorted, &packed)?;
             rec.group_by_key_into((&distinct, &bounds, &members), &odd, Order::ascending().bits(0..9))?;

@@ -59,7 +59,7 @@ impl<T: Element> Each<'_, '_, T, InRows> {
     }
 
     fn scan_rows(mut self, kind: Part, monoid: Monoid<T>, output: Option<&GpuVec<T>>) -> Result<Ragged<T>> {
-        let offsets = self.offsets();
+        let offsets = self.lasting_offsets()?;
         self.segments().operator = monoid.over_items().collect();
         self.segments().visits_outside = true;
         let parts =

@@ -4,13 +4,16 @@ mod fold;
 mod prepare;
 mod visit;
 
+use std::panic::Location;
+
 use super::each::{ByThread, Each, InRows};
 use crate::element::Element;
-use crate::exec::Items;
+use crate::error::Result;
+use crate::exec::{Items, Spare};
 use crate::ragged::{Ragged, Rows};
 use crate::recorder::Recorder;
 use crate::vec::GpuVec;
-use crate::wgsl::{Origin, Segments};
+use crate::wgsl::{Origin, Segments, Snippet};
 
 impl<'a> Recorder<'a> {
     /// Starts an operation over the values of all rows. In its snippets `x` is a value, `i` its index among the
@@ -31,7 +34,7 @@ impl<'a> Recorder<'a> {
     /// ```
     #[track_caller]
     pub fn in_rows<'r, T: Element>(&'r mut self, ragged: &Ragged<T>) -> Each<'r, 'a, T, InRows> {
-        let (offsets, values, packing) = match self.packed(ragged) {
+        let (offsets, values, packing) = match self.packed(ragged, Spare::Packed) {
             Ok((offsets, values)) => (offsets, values, Ok(())),
             // The operation returns the error before it looks at them.
             Err(error) => (GpuVec::from_storage(ragged.values().storage.clone()), ragged.values().clone(), Err(error)),
@@ -45,13 +48,26 @@ impl<'a> Recorder<'a> {
         each
     }
 
-    /// The offsets and the values, after packing if the rows are ranges.
+    /// The offsets and the values. Ranges are packed into spare vectors, which no result may hold.
     #[track_caller]
-    pub(super) fn packed<T: Element>(&mut self, ragged: &Ragged<T>) -> crate::Result<(GpuVec<u32>, GpuVec<T>)> {
-        match ragged.rows() {
-            Rows::Offsets(offsets) => Ok((offsets.clone(), ragged.values().clone())),
-            Rows::Ranges(_) => self.to_offsets(ragged).and_then(|packed| self.packed(&packed)),
-        }
+    pub(super) fn packed<T: Element>(&mut self, ragged: &Ragged<T>, role: Spare) -> Result<(GpuVec<u32>, GpuVec<T>)> {
+        let ranges = match ragged.rows() {
+            Rows::Offsets(offsets) => return Ok((offsets.clone(), ragged.values().clone())),
+            Rows::Ranges(ranges) => ranges,
+        };
+        let offsets = self.spare(Spare::PackedOffsets, ranges.capacity() + 1)?;
+        let values = self.spare(role, ragged.values().capacity())?;
+        self.to_offsets_into(&offsets, &values, ragged).map(|_| (offsets, values))
+    }
+
+    pub(super) fn copy_of_packed(
+        &mut self,
+        offsets: &GpuVec<u32>,
+        location: &'static Location<'static>,
+    ) -> Result<GpuVec<u32>> {
+        let mut each = self.each(offsets).step_of("to_offsets");
+        each.draft.location = location;
+        each.map(Snippet::new("to_offsets", "x"))
     }
 }
 
@@ -71,5 +87,15 @@ impl<T> Each<'_, '_, T, InRows> {
 
     fn offsets(&self) -> GpuVec<u32> {
         GpuVec::from_storage(self.draft.named[0].clone())
+    }
+
+    /// Offsets for a result in the same rows.
+    fn lasting_offsets(&mut self) -> Result<GpuVec<u32>> {
+        self.draft.mistake.take().map_or(Ok(()), Err)?;
+        let offsets = self.offsets();
+        match self.draft.unpacked {
+            Some(_) => self.recorder.copy_of_packed(&offsets, self.draft.location),
+            None => Ok(offsets),
+        }
     }
 }

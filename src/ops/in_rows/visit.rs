@@ -16,14 +16,14 @@ use crate::{include_wgsl, wgsl};
 
 impl<'r, 'a, T: Element> Each<'r, 'a, T, InRows> {
     /// One value for each item, in the same rows.
-    pub fn map<U: Element>(self, map: Snippet) -> Result<Ragged<U>> {
-        let offsets = self.offsets();
+    pub fn map<U: Element>(mut self, map: Snippet) -> Result<Ragged<U>> {
+        let offsets = self.lasting_offsets()?;
         Ok(Ragged::from_offsets(&offsets, &self.flat("map", &map)?.map(map)?))
     }
 
     /// [`map`](Self::map) into `values`, which may be the items' own vector.
-    pub fn map_into<U: Element>(self, values: &GpuVec<U>, map: Snippet) -> Result<Ragged<U>> {
-        let offsets = self.offsets();
+    pub fn map_into<U: Element>(mut self, values: &GpuVec<U>, map: Snippet) -> Result<Ragged<U>> {
+        let offsets = self.lasting_offsets()?;
         self.flat("map", &map)?.map_into(values, map).map(|()| Ragged::from_offsets(&offsets, values))
     }
 

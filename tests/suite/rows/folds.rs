@@ -1,5 +1,5 @@
 use wgpu_ragged::plan::Force;
-use wgpu_ragged::{Monoid, Ragged, wgsl};
+use wgpu_ragged::{Monoid, Order, Ragged, Recorder, wgsl};
 
 use super::*;
 
@@ -123,4 +123,24 @@ async fn rows_that_grow_or_overlap_are_followed() {
         compute(&gpu, |rec| rec.in_rows(&loose).mapped::<u32>(wgsl!("x + i")).reduce(Monoid::sum())).await,
         [7, 0, 10, 2]
     );
+}
+
+#[gpu_test]
+async fn results_from_ranges_outlast_the_packing_of_other_ranges() {
+    let gpu = gpu().await;
+    let values = gpu.upload(&[5u32, 4, 3, 2, 1]).unwrap();
+    let loose = |ranges: [[u32; 2]; 2]| Ragged::from_ranges(&gpu.upload(&ranges).unwrap(), &values);
+    let (first, other) = (loose([[3, 2], [0, 3]]), loose([[4, 1], [1, 0]]));
+    let results = |rec: &mut Recorder, ragged: &Ragged<u32>| {
+        let (keys, paired) = rec.sort_row_pairs(ragged, &values, Order::ascending())?;
+        Ok([keys, paired, rec.in_rows(ragged).map(wgsl!("x"))?, rec.scan_rows(ragged, Monoid::sum())?])
+    };
+    let both = |rec: &mut Recorder| Ok((results(rec, &first)?, results(rec, &other)?).0);
+    let sorted = [vec![1, 2], vec![3, 4, 5]];
+    let expected = [sorted.clone(), sorted, [vec![2, 1], vec![5, 4, 3]], [vec![2, 3], vec![5, 9, 12]]];
+    for results in [submit(&gpu, both), run(&gpu, both).await] {
+        for (result, expected) in results.iter().zip(&expected) {
+            assert_eq!(gpu.read_rows_async(result).await.unwrap(), expected);
+        }
+    }
 }
