@@ -12,9 +12,9 @@ use crate::wgsl::shader_file;
 impl Recorder<'_> {
     /// Makes a vector usable again after a lack of room has travelled to it. Any other failure stays.
     ///
-    /// It is for state that lasts from frame to frame. A named output, an arena, or a vector that is mapped or scanned
-    /// in place keeps its length and lacks the failed updates. After any other `_into` form that failed, such as a sort
-    /// in place, it is empty.
+    /// It is for state that lasts from frame to frame. A named output, an arena, or a vector that is mapped, scanned
+    /// or sorted in place keeps its length and lacks the failed updates. After a sort of rows or any other `_into` form
+    /// that failed, it is empty.
     ///
     /// ```
     /// # use wgpu_ragged::{Gpu, wgsl};

@@ -60,6 +60,7 @@ impl<'r, 'a, T: Element, By> Each<'r, 'a, T, By> {
             step_of: None,
             items,
             unpacked: None,
+            reordered: Vec::new(),
             kernel,
             outputs: Vec::new(),
             named: Vec::new(),

@@ -1,8 +1,11 @@
 //! The merge sort in workgroup memory, for short rows and for short vectors.
 
+use std::sync::Arc;
+
 use super::sort::{Columns, record_sort};
 use crate::element::Element;
 use crate::error::Result;
+use crate::exec::Storage;
 use crate::key::{Encoding, Key, Order};
 use crate::plan::{Work, longest_merge_sort};
 use crate::recorder::Recorder;
@@ -31,6 +34,7 @@ impl Recorder<'_> {
         input: &Columns<K, V>,
         output: Option<&Columns<K, V>>,
         offsets: Option<&GpuVec<u32>>,
+        reordered: &[Arc<Storage>],
         order: &Order,
     ) -> Result<Columns<K, V>> {
         let (bits, [flips, flips_if_negative]) = (order.checked_bits::<K>()?, order.flips::<K>());
@@ -51,7 +55,8 @@ impl Recorder<'_> {
                 shader_file!("sort/key_entries.wgsl")
             },
         ];
-        let each = self.each(&input.0.cast::<K::Words>()).step_of(name);
+        let mut each = self.each(&input.0.cast::<K::Words>()).step_of(name);
+        each.draft.reordered = reordered.to_vec();
         let each = match offsets {
             Some(offsets) => each.within(offsets).recast(),
             None => each.with([shader_file!("sort/single_row.wgsl")]),

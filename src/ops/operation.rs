@@ -24,6 +24,8 @@ pub(super) struct Draft {
     pub items: Items,
     /// The values of ranges, of which the items are a packed copy.
     pub unpacked: Option<Arc<Storage>>,
+    /// The inputs of the sort that this is a step of. As outputs they keep their lengths, even if it fails.
+    pub reordered: Vec<Arc<Storage>>,
     pub kernel: Kernel,
     pub outputs: Vec<Output>,
     pub named: Vec<Arc<Storage>>,
@@ -167,7 +169,9 @@ impl<'r, 'a> Operation<'r, 'a> {
             self.draft.kernel.origin = Origin::InPlace;
         }
         self.draft.kernel.outputs.push(Port { name, ty: U::TYPE, by_runs: matches!(room, Room::Exact(_)) });
-        let effect = if self.draft.kernel.origin == Origin::InPlace { Effect::KeepsLen } else { Effect::SetsLen };
+        let is_in_place = self.draft.kernel.origin == Origin::InPlace
+            || self.draft.reordered.iter().any(|input| Arc::ptr_eq(input, &vector.storage));
+        let effect = if is_in_place { Effect::KeepsLen } else { Effect::SetsLen };
         self.draft.outputs.push(Output { effect, storage: vector.storage.clone(), follows_items });
         Ok(vector)
     }

@@ -1,6 +1,7 @@
 //! Stable radix sort.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 
@@ -9,7 +10,7 @@ use super::operation::Room;
 use crate::element;
 use crate::element::Element;
 use crate::error::Result;
-use crate::exec::Spare;
+use crate::exec::{Spare, Storage};
 use crate::key::{Encoding, Key, Order};
 use crate::plan::{Work, digit_bits};
 use crate::recorder::Recorder;
@@ -106,6 +107,8 @@ impl Recorder<'_> {
         let spare = (self.spare(Spare::Keys, input.0.capacity())?, spare_values);
         let (is_odd, mut apart) = (digits.len() % 2 == 1, &input);
         let overlaps = output.as_ref().is_some_and(|output| overlap(output, &input));
+        // A bad row shows only once others have moved, so a sort of rows that fails leaves nothing to keep.
+        let reordered = storages(&input).filter(|_| offsets.is_none()).cloned().collect::<Vec<_>>();
         // Another sort may have left a larger spare.
         let merged = if overlaps { &spare.0 } else { &input.0 };
         let fits = offsets.is_none() && self.fits_merge_sort::<K>(merged.capacity(), input.1.is_some());
@@ -118,10 +121,10 @@ impl Recorder<'_> {
             apart = &spare;
         }
         if is_short {
-            return self.merge_sort(name, apart, output.as_ref(), None, order);
+            return self.merge_sort(name, apart, output.as_ref(), None, &reordered, order);
         } else if fits && self.is_warming {
             // Under `record` nothing grows.
-            self.merge_sort(name, apart, output.as_ref(), None, order)?;
+            self.merge_sort(name, apart, output.as_ref(), None, &reordered, order)?;
         }
         let mut chunks = None;
         if let Some(offsets) = offsets {
@@ -132,7 +135,8 @@ impl Recorder<'_> {
         let mut from = if is_odd { apart.clone() } else { input };
         let mut targets = [output, Some(spare)];
         for (digit, passes_left) in digits.iter().zip((0..digits.len()).rev()) {
-            let each = self.each(&from.0.cast::<K::Words>()).step_of(name).uniform("digit", *digit);
+            let mut each = self.each(&from.0.cast::<K::Words>()).step_of(name).uniform("digit", *digit);
+            each.draft.reordered = reordered.clone();
             let each = each.with(pass_files::<K>(from.1.is_some()));
             let each = match &chunks {
                 Some(chunks) => {
@@ -189,10 +193,10 @@ pub(super) fn record_sort<K: Key, V: Element>(
     operation.record().map(|()| (keys, values))
 }
 
-pub(super) fn overlap<K: Element, V: Element>(first: &Columns<K, V>, second: &Columns<K, V>) -> bool {
-    let buffers = |(keys, values): &Columns<K, V>| {
-        [Some(&keys.storage), values.as_ref().map(|values| &values.storage)]
-            .map(|storage| Some(storage?.block().buffer))
-    };
-    buffers(first).iter().any(|buffer| buffer.is_some() && buffers(second).contains(buffer))
+fn storages<K, V>((keys, values): &Columns<K, V>) -> impl Iterator<Item = &Arc<Storage>> {
+    [&keys.storage].into_iter().chain(values.as_ref().map(|values| &values.storage))
+}
+
+pub(super) fn overlap<K, V>(first: &Columns<K, V>, second: &Columns<K, V>) -> bool {
+    storages(first).any(|one| storages(second).any(|other| one.block().buffer == other.block().buffer))
 }

@@ -99,7 +99,7 @@ impl Recorder<'_> {
         offsets: &GpuVec<u32>,
         order: &Order,
     ) -> Result<(Columns<K, V>, ChunkTable)> {
-        let output = self.merge_sort("sort", input, output, Some(offsets), order)?;
+        let output = self.merge_sort("sort", input, output, Some(offsets), &[], order)?;
         let longest = self.plans.last().expect("a call was just recorded").1.tile_items();
         let keys = input.0.capacity() as u32;
         let chunks = self.spare(Spare::Chunks, (keys / longest + whole_chunks(keys)) as usize)?;

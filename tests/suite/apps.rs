@@ -2,7 +2,7 @@
 
 use std::assert_matches;
 
-use wgpu_ragged::{Error, Gpu, GpuVec, Indirect, Ragged, wgsl};
+use wgpu_ragged::{Error, Gpu, GpuVec, Indirect, Order, Ragged, Recorder, wgsl};
 
 use crate::support::*;
 
@@ -116,7 +116,7 @@ async fn outputs_serve_as_vertex_index_and_indirect_buffers() {
 #[cfg(not(target_family = "wasm"))]
 #[gpu_test]
 async fn a_warm_frame_creates_nothing() {
-    use wgpu_ragged::{Monoid, Order};
+    use wgpu_ragged::Monoid;
 
     // A device of its own, so that other tests are not counted.
     let gpu = gpu_with_limits(Default::default()).await;
@@ -305,6 +305,41 @@ async fn state_outlasts_an_overflow_that_is_forgotten_but_no_other_failure() {
     }
     submit(&gpu, |rec| rec.gather_into(&copy, &hits, &state).and_then(|()| rec.forget_overflow(&copy)));
     assert_matches!(gpu.read_async(&copy).await, Err(Error::BadIndex { .. }));
+}
+
+#[gpu_test]
+async fn state_that_is_sorted_in_place_outlasts_an_overflow() {
+    let gpu = gpu().await;
+    // One dispatch, an odd number of passes, and an even one.
+    for (len, bits) in [(100, 0..32), (5000, 0..7), (5000, 0..14)] {
+        let (keys, ids) = (words(len), Vec::from_iter(0..len as u32));
+        let (state, paired) = (gpu.upload(&keys).unwrap(), gpu.upload(&ids).unwrap());
+        let (hits, elsewhere) = (gpu.with_capacity::<u32>(1).unwrap(), gpu.with_capacity(len).unwrap());
+        let frame = |rec: &mut Recorder| {
+            rec.range(2).emit_into(&hits, wgsl!("emit(x);"))?;
+            rec.each(&hits).atomic("state", &state).for_each(wgsl!("atomicAdd(&state[x], 0u);"))?;
+            rec.sort_pairs_into((&elsewhere, &paired), &state, &paired, Order::ascending().bits(bits.clone()))?;
+            rec.sort_into(&state, &state, Order::ascending().bits(bits.clone()))?;
+            [&state, &paired].into_iter().try_for_each(|vector| rec.forget_overflow(vector))
+        };
+        submit(&gpu, frame);
+        assert_matches!(gpu.read_async(&elsewhere).await, Err(Error::OutputFull { needed: 2, .. }));
+        assert_same(&read(&gpu, &state).await, &keys, len);
+        assert_same(&read(&gpu, &paired).await, &ids, len);
+
+        submit(&gpu, |rec| {
+            rec.sort_pairs_into((&hits, &paired), &state, &paired, Order::ascending().bits(bits.clone()))?;
+            rec.forget_overflow(&paired)
+        });
+        assert_same(&read(&gpu, &paired).await, &ids, "the keys' output lacks room");
+
+        gpu.reserve(&hits, 2).unwrap();
+        submit(&gpu, frame);
+        let mut order = ids;
+        order.sort_by_key(|&id| u64::from(keys[id as usize]) % (1 << bits.end));
+        assert_same(&read(&gpu, &paired).await, &order, len);
+        assert_same(&read(&gpu, &state).await, &Vec::from_iter(order.iter().map(|&id| keys[id as usize])), len);
+    }
 }
 
 #[gpu_test]
