@@ -68,3 +68,18 @@ impl Copies {
         Ok(kept)
     }
 }
+
+#[cfg(all(test, not(target_family = "wasm")))]
+mod tests {
+    use super::*;
+    use crate::Gpu;
+
+    #[pollster::test]
+    async fn a_new_vector_never_gets_the_copy_of_a_dropped_one() {
+        let (gpu, mut copies) = (Gpu::new().await.unwrap(), Copies::default());
+        for len in 1..50 {
+            let vector = gpu.zeros::<u32>(len).unwrap();
+            assert_eq!(copies.copy_of(&gpu.context, &vector.storage).unwrap().capacity() as usize, len);
+        }
+    }
+}
