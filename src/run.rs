@@ -68,15 +68,15 @@ impl Gpu {
         let failure = check_header(&gate.failure).err();
         let failure = failure.unwrap_or_else(|| Error::device("running", "it stopped without a cause"));
         let is_own = gate.failure.serial == gate.closed_by;
-        let output =
-            call.outputs.get(gate.slot as usize).map(|output| &*output.storage).filter(|output| output.growable);
+        let full = gate.failure.detail as usize;
+        let output = call.outputs.get(full).map(|output| &*output.storage).filter(|output| output.growable);
         // Some slack, so that the next call with a little more output is not run twice as well. Not past a binding.
         let with_slack = |needed: usize, storage: &Storage, at_least: u64| {
             let (needed, bound) = (needed as u64, context.bound_elements(storage.element_bytes));
             let most = if needed <= bound.into() { bound } else { storage.max_elements };
             (needed + needed / 8).max(at_least).min(most.into()).max(needed)
         };
-        match (&failure, output, call.arenas().nth(gate.failure.detail as usize)) {
+        match (&failure, output, call.arenas().nth(full)) {
             _ if !is_own => return Err(failure),
             (&Error::OutputFull { needed, capacity, .. }, Some(output), _) => {
                 // In a loop the need may grow with each round.

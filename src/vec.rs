@@ -127,6 +127,10 @@ impl Gpu {
     /// [`Error::Replaced`](crate::Error::Replaced).
     pub fn reserve<T: Element>(&self, vector: &GpuVec<T>, capacity: usize) -> Result<()> {
         vector.storage.check_device(&self.context)?;
+        if capacity > vector.capacity() {
+            // They are kept by capacity, so each growth would leave a set behind.
+            self.context.working_vectors.clear();
+        }
         vector.storage.grow(&self.context, capacity as u64)
     }
 

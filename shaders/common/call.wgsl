@@ -20,7 +20,9 @@ fn room_for(slot: u32, needed: u32) -> Header {
         return own_failure(TOTAL_PAST_U32, needed, available);
     }
     if needed > params.capacities[slot] {
-        return own_failure(select(PAST_BINDING, OUTPUT_FULL, needed > available), needed, available);
+        var failure = own_failure(select(PAST_BINDING, OUTPUT_FULL, needed > available), needed, available);
+        failure.detail = slot;
+        return failure;
     }
     return Header(needed, OK, needed, available, params.stage, params.serial, OK, 0u, 0u, 0u, vec2(0u));
 }
@@ -42,12 +44,14 @@ fn refusal() -> Header {
     if partner_len() != source_len() {
         failure = first_failure(failure, own_failure(LENGTHS_DIFFER, source_len(), partner_len()));
     }
-    return first_failure(failure, room_for(0u, room_needed_up_front()));
+    failure = first_failure(failure, room_for(0u, room_needed_up_front()));
+    // Keys and their values move together or not at all. Without values, this is the first slot again.
+    return first_failure(failure, room_for(PAIRED_SLOT, room_needed_up_front()));
 }
 
 // Whether there is no refusal. Every lane asks before its first read, so this builds no header.
 fn may_run() -> bool {
-    let has_room = room_needed_up_front() <= params.capacities[0];
+    let has_room = room_needed_up_front() <= min(params.capacities[0], params.capacities[PAIRED_SLOT]);
     return gate_is_open() & inputs_are_usable() & inputs_fit() & (partner_len() == source_len()) & has_room;
 }
 

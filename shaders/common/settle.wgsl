@@ -82,7 +82,12 @@ fn settle() {
         destination.high_water = max(old.high_water, needed_by(settlement.arena));
     }
     if failed && settlement.watched != 0u && gate.closed_by == 0u {
-        gate = Gate(outcome, settlement.serial, settlement.slot, vec2(0u));
+        gate = Gate(outcome, vec3(0u), settlement.serial);
+    }
+    if settlement.is_last != 0u {
+        // Later calls that pass this failure on put its serial here, and would revive the fault.
+        head.outcomes[0].fault = OK;
+        head.outcomes[1].fault = OK;
     }
     for (var arena = 0u; arena < settlement.arenas * settlement.is_last; arena++) {
         head.words[counter_at(arena)] = 0u;

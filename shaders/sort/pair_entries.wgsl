@@ -15,7 +15,5 @@ fn either(first: Entry, second: Entry, takes_second: bool) -> Entry {
 
 fn write_entry(index: u32, entry: Entry) {
     write_output(index, entry.key);
-    if item_count <= params.capacities[1] {
-        write_values(index, value_from_word(entry.word));
-    }
+    write_values(index, value_from_word(entry.word));
 }

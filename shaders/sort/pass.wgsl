@@ -216,8 +216,7 @@ fn move_tile(tile: Tile, keys: array<Source, ROUNDS>, next_in_output: u32) -> u3
             }
         }
     }
-    // If the values alone lack room, they alone are reported as failed.
-    store_values(select(0u, present_slots, item_count <= params.capacities[1]));
+    store_values(present_slots);
     return count;
 }
 

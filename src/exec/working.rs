@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use super::storage::Storage;
 use crate::error::Result;
 
-const MOST_KEPT: usize = 64;
+const MOST_KEPT: usize = 512;
 /// A new vector pushes out the longest unused, until the rest take at most this or four times its size.
 const ALWAYS_KEPT_BYTES: u64 = 256 << 20;
 

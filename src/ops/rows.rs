@@ -71,7 +71,12 @@ impl<'a> Recorder<'a> {
     }
 
     #[track_caller]
-    fn pack<T: Element>(&mut self, name: &'static str, ragged: &Ragged<T>, target: Target<T>) -> Result<Ragged<T>> {
+    pub(super) fn pack<T: Element>(
+        &mut self,
+        name: &'static str,
+        ragged: &Ragged<T>,
+        target: Target<T>,
+    ) -> Result<Ragged<T>> {
         let (offsets, values) = target.unzip();
         let room = values.unwrap_or(ragged.values()).capacity();
         let items = self.rows(ragged).step_of(name).capacity(room).expanded(offsets)?.input("ragged", ragged);

@@ -72,6 +72,7 @@ fn constants(kernel: &Kernel, Variant { plan, sight, .. }: &Variant, target: Tar
         ("ROUNDS", plan.rounds),
         ("GRAIN", plan.grain),
         ("HEADER_SLOTS", kernel.outputs.len().max(1) as u32),
+        ("PAIRED_SLOT", (kernel.has_pair() && kernel.outputs.len() == 2).into()),
         ("MIN_WIDTH", min_width),
         ("MAX_WIDTH", max_width),
         ("WIDTH_BITS", max_width.ilog2()),

@@ -113,8 +113,7 @@ fn declare_call_support(kernel: &Kernel, variant: &Variant) -> String {
         Origin::Rows => "row_count_named0()",
         Origin::Vector | Origin::InPlace | Origin::Count => "source_header.len",
     };
-    let has_pair = kernel.named.iter().any(|named| named.access == Access::Paired);
-    let paired_len = if has_pair { "paired_len()" } else { source_len };
+    let paired_len = if kernel.has_pair() { "paired_len()" } else { source_len };
     let source = kernel.has_source().then(|| ("source_header".to_owned(), 0));
     let (mut inherited, mut usable) = ("room_for(0u, 0u)".to_owned(), "true".to_owned());
     let named = |is_loop| {

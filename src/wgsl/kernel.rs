@@ -236,6 +236,10 @@ impl Kernel {
         matches!(self.origin, Origin::Vector | Origin::InPlace | Origin::Count)
     }
 
+    pub fn has_pair(&self) -> bool {
+        self.named.iter().any(|named| named.access == Access::Paired)
+    }
+
     /// Whether only the GPU knows how much scratch the threads need.
     pub fn sorts_by_size(&self) -> bool {
         self.scratch.iter().any(|array| array.sizes.iter().any(Option::is_some))

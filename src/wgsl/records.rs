@@ -35,7 +35,7 @@ records! {
         serial: u32,
         fault: u32,
         fault_serial: u32,
-        /// The row or the index that is bad, or which of the call's arenas is full.
+        /// The row or the index that is bad, or which of the call's outputs or arenas is full.
         detail: u32,
         /// For an arena, the most that it has held or has lacked room for.
         high_water: u32,
@@ -45,10 +45,9 @@ records! {
     /// Under `Gpu::run`, the first call that fails closes the gate, and all later ones do nothing.
     Gate {
         failure: Header,
+        unused: [u32; 3],
         /// The serial of the call that failed, or zero while the gate is open.
         closed_by: u32,
-        slot: u32,
-        unused: [u32; 2],
     }
 
     /// What differs between two calls of one kernel. The user's uniforms follow it, at a multiple of any alignment.

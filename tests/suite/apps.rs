@@ -329,9 +329,12 @@ async fn state_that_is_sorted_in_place_outlasts_an_overflow() {
 
         submit(&gpu, |rec| {
             rec.sort_pairs_into((&hits, &paired), &state, &paired, Order::ascending().bits(bits.clone()))?;
-            rec.forget_overflow(&paired)
+            rec.forget_overflow(&paired)?;
+            rec.sort_pairs_into((&state, &hits), &state, &paired, Order::ascending().bits(bits.clone()))?;
+            rec.forget_overflow(&state)
         });
         assert_same(&read(&gpu, &paired).await, &ids, "the keys' output lacks room");
+        assert_same(&read(&gpu, &state).await, &keys, "the values' output lacks room");
 
         gpu.reserve(&hits, 2).unwrap();
         submit(&gpu, frame);

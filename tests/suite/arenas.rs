@@ -228,3 +228,17 @@ async fn misuse_is_an_error() {
     let error = failure(&gpu, |rec| rec.each(&heap).append(&heap, wgsl!("emit(x);"))).await;
     assert_matches!(error, Error::Aliased { .. });
 }
+
+#[gpu_test]
+async fn writes_that_a_full_arena_dropped_are_not_held_against_later_calls() {
+    let gpu = gpu().await;
+    let (lens, heap, state) = (gpu.upload(&[3u32, 4]).unwrap(), gpu.arena(2).unwrap(), gpu.upload(&[5u32, 7]).unwrap());
+    let emitted = submit(&gpu, |rec| {
+        let rows = fill(rec, &lens, &heap)?;
+        let emitted = rec.rows(&rows).emit_rows::<u32>(wgsl!("emit(x);"))?;
+        rec.rows(&rows).output("state", &state).for_each(wgsl!("state[i] += x;"))?;
+        rec.forget_overflow(&state).map(|()| emitted)
+    });
+    assert_matches!(gpu.read_rows_async(&emitted).await, Err(Error::ArenaFull { needed: 7, capacity: 2, .. }));
+    assert_eq!(read(&gpu, &state).await, [5, 7]);
+}

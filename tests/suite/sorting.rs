@@ -146,6 +146,21 @@ async fn short_pairs_sort_into_each_others_vectors_after_a_longer_sort() {
 }
 
 #[gpu_test]
+async fn either_output_of_a_pair_sort_grows() {
+    let gpu = gpu().await;
+    for (len, capacities) in
+        [100, 5000].into_iter().flat_map(|len| [[len, 1], [1, len], [2, 1]].map(|room| (len, room)))
+    {
+        let (ascending, descending) = (Vec::from_iter(0..len as u32), Vec::from_iter((0..len as u32).rev()));
+        let [keys, values] = [&descending, &ascending].map(|column| gpu.upload(column).unwrap());
+        let [sorted, moved] = capacities.map(|capacity| gpu.with_capacity(capacity).unwrap());
+        run(&gpu, |rec| rec.sort_pairs_into((&sorted, &moved), &keys, &values, Order::ascending())).await;
+        assert_same(&read(&gpu, &sorted).await, &ascending, capacities);
+        assert_same(&read(&gpu, &moved).await, &descending, capacities);
+    }
+}
+
+#[gpu_test]
 async fn a_small_sort_after_a_large_one_stays_small() {
     let gpu = gpu().await;
     let [large, small] = [50_000, 9].map(|len| gpu.upload(&words(len)).unwrap());

@@ -15,6 +15,8 @@ use crate::recorder::Recorder;
 use crate::vec::GpuVec;
 use crate::wgsl::{Origin, Segments, Snippet};
 
+const PACKING: &str = "the packing of ranges";
+
 impl<'a> Recorder<'a> {
     /// Starts an operation over the values of all rows. In its snippets `x` is a value, `i` its index among the
     /// values, `row` its row, and `rank` its place in that row.
@@ -57,7 +59,7 @@ impl<'a> Recorder<'a> {
         };
         let offsets = self.spare(Spare::PackedOffsets, ranges.capacity() + 1)?;
         let values = self.spare(role, ragged.values().capacity())?;
-        self.to_offsets_into(&offsets, &values, ragged).map(|_| (offsets, values))
+        self.pack(PACKING, ragged, Some((&offsets, &values))).map(|_| (offsets, values))
     }
 
     pub(super) fn copy_of_packed(
@@ -65,7 +67,7 @@ impl<'a> Recorder<'a> {
         offsets: &GpuVec<u32>,
         location: &'static Location<'static>,
     ) -> Result<GpuVec<u32>> {
-        let mut each = self.each(offsets).step_of("to_offsets");
+        let mut each = self.each(offsets).step_of(PACKING);
         each.draft.location = location;
         each.map(Snippet::new("to_offsets", "x"))
     }

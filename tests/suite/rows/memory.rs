@@ -30,6 +30,22 @@ fn extra_memory(work: impl FnOnce(&mut Recorder, &Ragged<u32>, &GpuVec<u32>) -> 
 }
 
 #[test]
+fn growth_leaves_no_packed_copies_behind() {
+    let (device, queue) = wgpu::Device::noop(&Default::default());
+    let gpu = Gpu::from_device(&device, &queue);
+    let (values, sums) = (gpu.with_capacity::<u32>(1 << 20).unwrap(), gpu.with_capacity(9).unwrap());
+    let loose = Ragged::from_ranges(&gpu.with_capacity(9).unwrap(), &values);
+    for _ in 0..10 {
+        gpu.reserve(&values, values.capacity() / 4 * 5).unwrap();
+        let mut encoder = device.create_command_encoder(&Default::default());
+        gpu.record(&mut encoder).in_rows(&loose).reduce_into(&sums, Monoid::sum()).unwrap();
+        queue.submit([encoder.finish()]);
+    }
+    let copies = gpu.stats().scratch_bytes as f64 / (4 * values.capacity()) as f64;
+    assert!((1.0..1.1).contains(&copies), "{copies}");
+}
+
+#[test]
 fn reduce_and_scan_take_under_four_percent_and_a_sort_one_copy() {
     let by_row = || wgsl!("x + row");
     let reduce = extra_memory(|rec, rows, out| rec.in_rows(rows).mapped(by_row()).reduce_into(out, Monoid::sum()));
