@@ -2,17 +2,25 @@
 
 use fastrand::Rng;
 use wgpu_ragged::plan::{Carry, Force};
-use wgpu_ragged::{Gpu, GpuVec, Monoid, Order, Ragged, Recorder, Result, wgsl};
+use wgpu_ragged::{Error, Gpu, GpuVec, Monoid, Order, Ragged, Recorder, Result, wgsl};
 
 use crate::support::*;
 
 const STEPS_IN_CHAIN: usize = 6;
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Mode {
+    /// Outputs may start too small, and grow.
+    Run,
+    Record,
+    /// The chain is right, or ends in a lack of room that can be forgotten.
+    RecordWithLittleRoom,
+}
+
 struct Chain {
     gpu: Gpu,
     random: Rng,
-    /// Under `run`, outputs may start too small.
-    may_grow: bool,
+    may_lack_room: bool,
     may_work_in_place: bool,
     vector: GpuVec<u32>,
     model: Vec<u32>,
@@ -22,7 +30,7 @@ struct Chain {
 type Step = fn(&mut Chain, &mut Recorder) -> Result<GpuVec<u32>>;
 
 /// Those that need at most four storage buffers come first.
-const STEPS: [(&str, Step); 19] = [
+const STEPS: [(&str, Step); 21] = [
     ("map", Chain::map),
     ("scan", Chain::scan),
     ("filter", Chain::filter),
@@ -38,6 +46,8 @@ const STEPS: [(&str, Step); 19] = [
     ("row scan", Chain::row_scan),
     ("row filter", Chain::row_filter),
     ("row sort", Chain::row_sort),
+    ("pair sort", Chain::pair_sort),
+    ("allocate rows", Chain::allocate_rows),
     ("take rows", Chain::take_rows),
     ("expand", Chain::expand),
     ("team sums", Chain::team_sums),
@@ -55,7 +65,7 @@ impl Chain {
     /// A capacity for what the model holds now.
     fn room(&mut self) -> usize {
         let needed = self.model.len();
-        let too_little = if self.may_grow { self.random.usize(0..=needed) } else { needed };
+        let too_little = if self.may_lack_room { self.random.usize(0..=needed) } else { needed };
         [needed, too_little, needed + size(&mut self.random, 14)][self.random.usize(0..3)]
     }
 
@@ -186,6 +196,41 @@ impl Chain {
         rec.sort_rows_into(&output, &ragged, Order::ascending()).map(|_| output)
     }
 
+    fn pair_sort(&mut self, rec: &mut Recorder) -> Result<GpuVec<u32>> {
+        let bits = self.random.u32(1..=20);
+        self.model.sort_by_key(|x| x >> 12 << (32 - bits));
+        let (keys, output) = (rec.each(&self.vector).map::<u32>(wgsl!("x >> 12u"))?, self.output_or_input());
+        let sorted = if self.random.bool() { keys.clone() } else { self.output() };
+        rec.sort_pairs_into((&sorted, &output), &keys, &self.vector, Order::ascending().bits(0..bits)).map(|()| output)
+    }
+
+    /// The rows are ranges of an arena. The body does not look for `NO_ROOM`.
+    fn allocate_rows(&mut self, rec: &mut Recorder) -> Result<GpuVec<u32>> {
+        let mut rows = Vec::from_iter(self.model.iter().map(|x| Vec::from_iter((0..x % 4).map(|k| x ^ k))));
+        self.model = rows.concat();
+        let room = self.room();
+        let heap = self.gpu.arena::<u32>(room)?;
+        let body = wgsl!(
+            "let at = heap_alloc(x % 4u); for (var k = 0u; k < x % 4u; k++) { heap[at + k] = x ^ k; } vec2(at, x % 4u)"
+        );
+        let ragged = Ragged::from_ranges(&rec.each(&self.vector).arena("heap", &heap).map(body)?, &heap);
+        match self.random.u32(0..3) {
+            0 => {
+                self.model = rows.iter().map(|row| sum(row)).collect();
+                rec.reduce_rows(&ragged, Monoid::sum())
+            }
+            1 => {
+                self.model = odd(&self.model);
+                Ok(rec.in_rows(&ragged).filter(IS_ODD)?.values().clone())
+            }
+            _ => {
+                rows.iter_mut().for_each(|row| row.sort());
+                self.model = rows.concat();
+                Ok(rec.sort_rows(&ragged, Order::ascending())?.values().clone())
+            }
+        }
+    }
+
     fn take_rows(&mut self, rec: &mut Recorder) -> Result<GpuVec<u32>> {
         let (ragged, rows) = self.rows()?;
         let wanted: Vec<u32> = rows.iter().map(|_| self.random.u32(0..rows.len() as u32)).collect();
@@ -234,23 +279,32 @@ async fn check_chain(gpu: &Gpu, seed: u64) {
     let steps = &STEPS[..if has_buffers { STEPS.len() } else { DOWNLEVEL_STEPS }];
     let (names, steps): (Vec<_>, Vec<_>) = (0..STEPS_IN_CHAIN).map(|_| steps[random.usize(..steps.len())]).unzip();
 
-    let (gpu, may_grow) = (gpu.forcing(force), random.bool());
-    let what = format!("chain {seed}: {names:?} on {} items, growing: {may_grow}, {forced:?}", model.len());
-    let may_work_in_place = force.carry != Some(Carry::LookBack);
-    let mut chain = Chain { gpu: gpu.clone(), random, may_grow, may_work_in_place, vector, model };
+    let (gpu, mode) = (gpu.forcing(force), [Mode::Run, Mode::Record, Mode::RecordWithLittleRoom][random.usize(..3)]);
+    let what = format!("chain {seed}: {names:?} on {} items, {mode:?}, {forced:?}", model.len());
+    let (may_lack_room, may_work_in_place) = (mode != Mode::Record, force.carry != Some(Carry::LookBack));
+    let mut chain = Chain { gpu: gpu.clone(), random, may_lack_room, may_work_in_place, vector, model };
     let work =
         |rec: &mut Recorder| steps.iter().try_for_each(|step| step(&mut chain, rec).map(|next| chain.vector = next));
-    match may_grow {
-        true => gpu.run_async(work).await.expect(&what),
-        false => submit(&gpu, work),
+    match mode {
+        Mode::Run => gpu.run_async(work).await.expect(&what),
+        Mode::Record | Mode::RecordWithLittleRoom => submit(&gpu, work),
     }
-    assert_same(&gpu.read_async(&chain.vector).await.expect(&what), &chain.model, what);
+    match gpu.read_async(&chain.vector).await {
+        Err(Error::OutputFull { needed, capacity, .. } | Error::ArenaFull { needed, capacity, .. })
+            if mode == Mode::RecordWithLittleRoom =>
+        {
+            assert!(needed > capacity, "{what}");
+            submit(&gpu, |rec| rec.forget_overflow(&chain.vector));
+            gpu.read_len_async(&chain.vector).await.expect(&what);
+        }
+        result => assert_same(&result.expect(&what), &chain.model, what),
+    }
 }
 
 #[gpu_test]
 async fn random_chains_match_the_cpu() {
     let gpu = gpu().await;
-    let usual = if gpu.capabilities().software { "0..8" } else { "0..100" };
+    let usual = if gpu.capabilities().software { "0..12" } else { "0..100" };
     let seeds = std::env::var("RAGGED_CHAINS").unwrap_or(usual.into());
     let (first, end) = seeds.split_once("..").unwrap();
     for seed in first.parse().unwrap()..end.parse().unwrap() {
