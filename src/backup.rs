@@ -35,6 +35,7 @@ fn copy(like: &Call, ty: &'static Type, from: &Arc<Storage>, to: &Arc<Storage>) 
         team: Default::default(),
         scratch: Default::default(),
         guard: None,
+        failing_with_it: Vec::new(),
         backups: Vec::new(),
     }
 }

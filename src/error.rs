@@ -64,7 +64,7 @@ pub enum Error {
 
     /// A vector that is longer than one binding, in a call that cannot take it in parts.
     #[error(
-        "{stage} was given or would make a vector that is longer than one storage binding. Only the items and the result of map, for_each, scan, reduce, filter and emit can be. Split the data, or create the device with a larger max_storage_buffer_binding_size"
+        "{stage} was given or would make a vector that is longer than one storage binding. Only the items and the result of map, for_each, scan, reduce, filter and emit can be, without an arena, scratch or rows. Split the data, or create the device with a larger max_storage_buffer_binding_size"
     )]
     PastBinding { stage: Stage },
 

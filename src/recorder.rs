@@ -101,6 +101,10 @@ impl<'a> Recorder<'a> {
         Ok(spare)
     }
 
+    pub(crate) fn is_spare(&self, storage: &Arc<Storage>) -> bool {
+        self.spares.iter().any(|(_, spare)| Arc::ptr_eq(spare, storage))
+    }
+
     /// Whether `Gpu::run` may yet give the vector more room, and record the next call again.
     pub(crate) fn may_grow(&self, storage: &Storage) -> bool {
         let is_written = |journal: &Journal| journal.written.contains(&storage.address());

@@ -68,7 +68,7 @@ impl Gpu {
         let failure = check_header(&gate.failure).err();
         let failure = failure.unwrap_or_else(|| Error::device("running", "it stopped without a cause"));
         let is_own = gate.failure.serial == gate.closed_by;
-        let full = gate.failure.detail as usize;
+        let full = gate.failure.full as usize;
         let output = call.outputs.get(full).map(|output| &*output.storage).filter(|output| output.growable);
         // Some slack, so that the next call with a little more output is not run twice as well. Not past a binding.
         let with_slack = |needed: usize, storage: &Storage, at_least: u64| {

@@ -127,10 +127,7 @@ impl Gpu {
     /// [`Error::Replaced`](crate::Error::Replaced).
     pub fn reserve<T: Element>(&self, vector: &GpuVec<T>, capacity: usize) -> Result<()> {
         vector.storage.check_device(&self.context)?;
-        if capacity > vector.capacity() {
-            // They are kept by capacity, so each growth would leave a set behind.
-            self.context.working_vectors.clear();
-        }
+        self.before_holding(vector, capacity);
         vector.storage.grow(&self.context, capacity as u64)
     }
 
@@ -139,6 +136,14 @@ impl Gpu {
     /// Like `wgpu::Queue::write_buffer`, this takes effect before all commands that are not yet submitted.
     /// If the vector has to grow, those of them that use it fail with [`Error::Replaced`](crate::Error::Replaced).
     pub fn write<T: Element>(&self, vector: &GpuVec<T>, values: &[T]) -> Result<()> {
+        self.before_holding(vector, values.len());
         vector.storage.write(&self.context, bytemuck::cast_slice(values))
+    }
+
+    /// Working vectors are kept by capacity, so each growth would leave a set of them behind.
+    fn before_holding<T: Element>(&self, vector: &GpuVec<T>, elements: usize) {
+        if elements > vector.capacity() {
+            self.context.working_vectors.clear();
+        }
     }
 }

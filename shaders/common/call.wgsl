@@ -11,7 +11,7 @@ var<private> own_fault: u32;
 var<private> culprit: u32 = SATURATED;
 
 fn own_failure(status: u32, needed: u32, available: u32) -> Header {
-    return Header(0u, status, needed, available, params.stage, params.serial, OK, 0u, 0u, 0u, vec2(0u));
+    return Header(0u, status, needed, available, params.stage, params.serial, OK, 0u, 0u, 0u, 0u, 0u);
 }
 
 fn room_for(slot: u32, needed: u32) -> Header {
@@ -21,10 +21,10 @@ fn room_for(slot: u32, needed: u32) -> Header {
     }
     if needed > params.capacities[slot] {
         var failure = own_failure(select(PAST_BINDING, OUTPUT_FULL, needed > available), needed, available);
-        failure.detail = slot;
+        failure.full = slot;
         return failure;
     }
-    return Header(needed, OK, needed, available, params.stage, params.serial, OK, 0u, 0u, 0u, vec2(0u));
+    return Header(needed, OK, needed, available, params.stage, params.serial, OK, 0u, 0u, 0u, 0u, 0u);
 }
 
 // An input is also unusable once its vector has moved to a larger buffer than the one bound here.
@@ -69,8 +69,11 @@ fn report_outcome(slot: u32, own_outcome: Header) {
     }
     note_arenas();
     let outcome = first_failure(refusal(), own_outcome);
-    if status_of(outcome) != OK {
-        store_header_word(slot, WORD_DETAIL, outcome.detail);
+    // Only an inherited culprit. Any lane may be storing one of this call's own.
+    if status_of(outcome) == BAD_ROW || status_of(outcome) == BAD_INDEX {
+        store_header_word(slot, WORD_CULPRIT, outcome.culprit);
+    } else if status_of(outcome) != OK {
+        store_header_word(slot, WORD_FULL, outcome.full);
     }
     store_header_word(slot, WORD_LEN, select(0u, outcome.len, status_of(outcome) == OK));
     store_header_word(slot, WORD_STATUS, status_of(outcome));
@@ -124,7 +127,7 @@ fn raise_own_fault() {
     if culprit != SATURATED {
         own_fault = select(BAD_ROW, BAD_INDEX, own_fault == BAD_INDEX);
         for (var slot = 0u; slot < HEADER_SLOTS; slot++) { // unrolled
-            store_header_word(slot, WORD_DETAIL, culprit);
+            store_header_word(slot, WORD_CULPRIT, culprit);
         }
     }
     if own_fault != OK || loops_were_cut() {

@@ -36,7 +36,7 @@ fn outcome_of_call() -> Header {
             outcome.len = 0u;
             outcome.needed = needed_by(arena);
             outcome.available = capacity;
-            outcome.detail = arena;
+            outcome.full = arena;
         }
     }
     return outcome;
@@ -66,8 +66,9 @@ fn settle() {
 
     if settlement.effect == SETS_LEN {
         destination = outcome;
-    } else if failed && settlement.watched == 0u {
+    } else if failed && settlement.watched == 0u && (status_of(old) == OK || lacks_room(status_of(old))) {
         // A watched call is retried or returned as an error, so its side outputs stay usable.
+        // An older failure that `forget_overflow` would not clear stays.
         outcome.len = old.len;
         destination = outcome;
     } else if !failed && settlement.effect == SHORTENS {

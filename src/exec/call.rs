@@ -28,6 +28,11 @@ impl Items {
         }
     }
 
+    /// The most that a kernel sees through one binding. It refuses a longer vector, whatever the capacity.
+    pub fn reach(&self) -> u32 {
+        self.storage().map_or(u32::MAX, |storage| storage.block().reach).min(self.capacity())
+    }
+
     pub fn storage(&self) -> Option<&Arc<Storage>> {
         match self {
             Self::Range(_) | Self::SizedBy(..) => None,
@@ -100,6 +105,8 @@ pub(crate) struct Call {
     pub team: TeamJob,
     pub scratch: ScratchRequest,
     pub guard: Option<Guard>,
+    /// Vectors that it does not bind, but that are to get its failure.
+    pub failing_with_it: Vec<Arc<Storage>>,
     /// Under `Gpu::run`, what undoes the call.
     pub backups: Vec<Backup>,
 }
@@ -172,7 +179,7 @@ impl Call {
         let grown =
             context.grown_scratch.lock().get(&self.stage_number).copied().filter(|_| self.kernel.sorts_by_size());
         ScratchJob {
-            items: self.items.capacity(),
+            items: self.items.reach(),
             words: (!self.kernel.sorts_by_size()).then_some(words),
             least_arena_bytes: self.scratch.least_bytes.max(grown.unwrap_or(0)),
         }
@@ -275,6 +282,7 @@ impl Call {
         let side_outputs = named.filter(|(_, named)| named.access.writes() && !named.access.allocates());
         (self.outputs.iter().zip(0..).map(|(output, slot)| (&*output.storage, slot, output.effect)))
             .chain(side_outputs.map(|(storage, _)| (&**storage, 0, Effect::KeepsLen)))
+            .chain(self.failing_with_it.iter().map(|storage| (&**storage, 0, Effect::KeepsLen)))
             .chain(self.arenas().zip(0..).map(|(storage, arena)| (storage, 0, Effect::Extends(arena))))
     }
 }

@@ -100,7 +100,7 @@ impl<'a> Encoder<'a> {
 
         let (serial, (scratch, epoch)) = (next_serial(), self.scratch(&plan, scratch_bytes)?);
         let workspace = workspace(&mut self.workspace, context)?;
-        let order = kernel.sorts_by_size().then(|| workspace.order(context, call.items.capacity())).transpose()?;
+        let order = kernel.sorts_by_size().then(|| workspace.order(context, call.items.reach())).transpose()?;
         workspace.claims.extend(bound.blocks().filter_map(|(_, block)| block.claim.clone()));
         let mut dispatches = Vec::new();
         for window in &windows {

@@ -57,10 +57,10 @@ pub(crate) fn check_header(header: &Header) -> Result<()> {
             stage,
             what: "run a `team_for` over nearly 2^32 indices. Did its end wrap below zero?",
         },
-        (records::BAD_INDEX, Some(stage)) => Error::BadIndex { stage, position: header.detail as usize },
+        (records::BAD_INDEX, Some(stage)) => Error::BadIndex { stage, position: header.culprit as usize },
         (records::PAST_BINDING, Some(stage)) => Error::PastBinding { stage },
         (records::STRAY_WRITE, Some(stage)) => Error::StrayWrite { stage },
-        (records::BAD_ROW, stage) => Error::BadRow { stage, row: header.detail as usize },
+        (records::BAD_ROW, stage) => Error::BadRow { stage, row: header.culprit as usize },
         (records::SUBGROUPS_PARTED, Some(stage)) => Error::Driver {
             stage,
             fault: "its subgroups stay apart after a branch. Create the device without SUBGROUP",

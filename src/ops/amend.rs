@@ -2,7 +2,7 @@
 
 use super::each::Each;
 use crate::element::Element;
-use crate::error::Result;
+use crate::error::{Error, Result, Stage};
 use crate::exec::Effect;
 use crate::plan::Work;
 use crate::recorder::Recorder;
@@ -15,6 +15,8 @@ impl Recorder<'_> {
     /// It is for state that lasts from frame to frame. A named output, an arena, or a vector that is mapped, scanned
     /// or sorted in place keeps its length and lacks the failed updates. After a sort of rows or any other `_into` form
     /// that failed, it is empty.
+    ///
+    /// The call that itself ran out of room did run its WGSL, so what that stored stays, `NO_ROOM` included.
     ///
     /// ```
     /// # use wgpu_ragged::{Gpu, wgsl};
@@ -33,6 +35,13 @@ impl Recorder<'_> {
     /// ```
     #[track_caller]
     pub fn forget_overflow<T: Element>(&mut self, vector: &GpuVec<T>) -> Result<()> {
+        if !self.loops.is_empty() {
+            let stage = Stage { operation: "forget_overflow", location: std::panic::Location::caller() };
+            return Err(Error::Unsupported {
+                stage,
+                what: "stand inside a loop, which a failure must end. Call it after the loop",
+            });
+        }
         self.range(1).amend("forget_overflow", vector, Effect::ForgetsOverflow)
     }
 }

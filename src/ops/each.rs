@@ -69,6 +69,7 @@ impl<'r, 'a, T: Element, By> Each<'r, 'a, T, By> {
             team: TeamJob::default(),
             scratch: Default::default(),
             guard: None,
+            failing_with_it: Vec::new(),
             capacity: None,
             mistake: None,
         };

@@ -37,7 +37,8 @@ impl Indirect {
 impl Recorder<'_> {
     /// Sets `arguments` to five words, for a draw or a dispatch as large as `counted` turns out to be.
     ///
-    /// If `counted` has failed, they draw nothing, and reading `arguments` gives the error.
+    /// If `counted` has failed, they draw nothing, and reading `arguments` gives the error. A `Gpu::run` that
+    /// fails before this call leaves them as they were.
     #[track_caller]
     pub fn write_indirect<T: Element>(
         &mut self,

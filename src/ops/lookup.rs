@@ -66,7 +66,11 @@ impl Recorder<'_> {
     /// The indices should differ: where two are the same, the element is one of their values or a mix of both.
     #[track_caller]
     pub fn scatter<T: Element>(&mut self, output: &GpuVec<T>, values: &GpuVec<T>, indices: &GpuVec<u32>) -> Result<()> {
-        let each = self.each(indices).bind("paired".into(), values, Access::Paired).output("output", output);
+        let each = self
+            .each(indices)
+            .step_of("scatter")
+            .bind("paired".into(), values, Access::Paired)
+            .output("output", output);
         let paired = Part::library("fn $value_at(index: u32) -> Paired { return paired_at(index); }");
         let body = wgsl!("if is_inside(x, output_len(), i) { output_set(x, value_at(i)); }");
         each.with([shader_file!("ops/indices.wgsl"), paired]).for_each(body)

@@ -34,6 +34,7 @@ pub(super) struct Draft {
     pub team: TeamJob,
     pub scratch: ScratchRequest,
     pub guard: Option<Guard>,
+    pub failing_with_it: Vec<Arc<Storage>>,
     pub capacity: Option<usize>,
     /// The builder's first mistake, which the operation returns.
     pub mistake: Option<Error>,
@@ -195,7 +196,8 @@ impl<'r, 'a> Operation<'r, 'a> {
     /// Gives the recorder back, for an operation of several steps.
     pub fn record_and_go_on(self) -> Result<&'r mut Recorder<'a>> {
         let Self { recorder, draft, work, stage, stage_number } = self;
-        let Draft { items, kernel, outputs, named, uniforms, handles, team, scratch, guard, .. } = draft;
+        let Draft { items, kernel, outputs, named, uniforms, handles, team, scratch, guard, failing_with_it, .. } =
+            draft;
         let (kernel, backups) = (Arc::new(kernel), Vec::new());
         let mut call = Call {
             stage,
@@ -210,6 +212,7 @@ impl<'r, 'a> Operation<'r, 'a> {
             team,
             scratch,
             guard,
+            failing_with_it,
             backups,
         };
         if let Some(journal) = &mut recorder.journal {

@@ -29,7 +29,7 @@ impl<'a> Recorder<'a> {
     ///
     /// `body` is called once. It gets a vector whose one element is the number of the round, from zero. Whatever it
     /// writes keeps the contents from the last round that ran. Nothing is read back: all rounds are recorded, and
-    /// those after the stop do nothing.
+    /// those after the stop do nothing. A failure ends the loop, and passes to all that `body` writes.
     ///
     /// ```
     /// # use wgpu_ragged::{Gpu, wgsl};
@@ -76,6 +76,7 @@ impl<'a> Recorder<'a> {
             None => new_loop_state(&self.gpu.context)?,
         });
         self.range(GRID_WORDS).steer(&state, START)?;
+        let mut written = Vec::new();
         if most_rounds > 0 {
             self.loops.push(Loop { state: state.storage.clone(), calls: Vec::new() });
             let recorded = match body(self, &state) {
@@ -87,8 +88,19 @@ impl<'a> Recorder<'a> {
             let total = (calls.len() as u64).saturating_mul(most_rounds as u64);
             check_limit("operations in all rounds of a loop", total, MOST_CALLS, "Run it in several parts")?;
             (1..most_rounds).flat_map(|_| &calls).try_for_each(|call| self.push(call.clone()))?;
+            written = calls
+                .iter()
+                .flat_map(|call| written_by(call))
+                .filter(|vector| !self.is_spare(vector))
+                .cloned()
+                .collect();
+            written.sort_by_key(|vector| vector.address());
+            written.dedup_by_key(|vector| vector.address());
         }
-        self.range(1).input("state", &state).record_map(Snippet::new("repeat_until_empty", "state[0]"), rounds)
+        // A failure leaves them as some round did, which must not pass for the loop's result.
+        let mut each = self.range(1).input("state", &state);
+        each.draft.failing_with_it = written;
+        each.record_map(Snippet::new("repeat_until_empty", "state[0]"), rounds)
     }
 
     /// The state inherits any failure of the round, which the next round would otherwise overwrite.
@@ -112,14 +124,20 @@ impl<'a> Recorder<'a> {
     }
 }
 
+fn vectors_of(call: &Call) -> impl Iterator<Item = &Arc<Storage>> {
+    call.items.storage().into_iter().chain(&call.named).chain(call.outputs.iter().map(|output| &output.storage))
+}
+
+fn written_by(call: &Call) -> impl Iterator<Item = &Arc<Storage>> {
+    vectors_of(call).filter(|vector| call.writes(vector))
+}
+
 /// The vectors that `calls` write, but for those whose failure a later one of them passes on.
 fn unread_outputs(calls: &[Arc<Call>]) -> Vec<Arc<Storage>> {
     let mut unread: Vec<Arc<Storage>> = Vec::new();
     for call in calls.iter().filter(|call| call.settlements().next().is_some()) {
-        let outputs = call.outputs.iter().map(|output| &output.storage);
-        let vectors: Vec<_> = call.items.storage().into_iter().chain(&call.named).chain(outputs).collect();
-        unread.retain(|output| !vectors.iter().any(|vector| Arc::ptr_eq(vector, output)));
-        unread.extend(vectors.into_iter().filter(|vector| call.writes(vector)).cloned());
+        unread.retain(|output| !vectors_of(call).any(|vector| Arc::ptr_eq(vector, output)));
+        unread.extend(written_by(call).cloned());
     }
     unread
 }

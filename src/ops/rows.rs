@@ -253,7 +253,9 @@ impl<'r, 'a> Each<'r, 'a, u32> {
 impl<T: Element> Each<'_, '_, T> {
     /// [`emit`](Self::emit), with a row for each item.
     pub fn emit_rows<U: Element>(self, body: Snippet) -> Result<Ragged<U>> {
-        self.emit_with_offsets(body).map(|(values, offsets)| Ragged::from_offsets(&offsets, &values))
+        self.step_of("emit_rows")
+            .emit_with_offsets(body)
+            .map(|(values, offsets)| Ragged::from_offsets(&offsets, &values))
     }
 
     /// [`emit_rows`](Self::emit_rows) into `offsets` and `values`.
@@ -263,6 +265,8 @@ impl<T: Element> Each<'_, '_, T> {
         values: &GpuVec<U>,
         body: Snippet,
     ) -> Result<Ragged<U>> {
-        self.emit_with_offsets_into(values, offsets, body).map(|()| Ragged::from_offsets(offsets, values))
+        self.step_of("emit_rows")
+            .emit_with_offsets_into(values, offsets, body)
+            .map(|()| Ragged::from_offsets(offsets, values))
     }
 }

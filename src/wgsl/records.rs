@@ -35,11 +35,13 @@ records! {
         serial: u32,
         fault: u32,
         fault_serial: u32,
-        /// The row or the index that is bad, or which of the call's outputs or arenas is full.
-        detail: u32,
+        /// The row or the index that is bad.
+        culprit: u32,
         /// For an arena, the most that it has held or has lacked room for.
         high_water: u32,
-        unused: [u32; 2],
+        /// Which of the call's outputs or arenas lacked room.
+        full: u32,
+        unused: u32,
     }
 
     /// Under `Gpu::run`, the first call that fails closes the gate, and all later ones do nothing.

@@ -305,6 +305,11 @@ async fn state_outlasts_an_overflow_that_is_forgotten_but_no_other_failure() {
     }
     submit(&gpu, |rec| rec.gather_into(&copy, &hits, &state).and_then(|()| rec.forget_overflow(&copy)));
     assert_matches!(gpu.read_async(&copy).await, Err(Error::BadIndex { .. }));
+    submit(&gpu, |rec| {
+        let overflowed = rec.range(2).capacity(1).filter(wgsl!("true"))?;
+        rec.scatter(&copy, &overflowed, &overflowed).and_then(|()| rec.forget_overflow(&copy))
+    });
+    assert_matches!(gpu.read_async(&copy).await, Err(Error::BadIndex { .. }));
 }
 
 #[gpu_test]

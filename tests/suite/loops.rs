@@ -122,3 +122,27 @@ async fn a_failure_ends_a_loop_and_too_many_rounds_are_refused() {
     let error = failure(&gpu, |rec| rec.repeat_until_empty(usize::MAX, |rec, _| count_down(rec, &left))).await;
     assert_mentions(&error, &["operations in all rounds"]);
 }
+
+#[gpu_test]
+async fn a_loop_that_a_failure_cuts_short_passes_it_to_all_that_it_writes() {
+    let gpu = gpu().await;
+    let (values, left) = (gpu.upload(&[400u32, 300, 200]).unwrap(), gpu.with_capacity(2).unwrap());
+    let points = gpu.upload(&[[0.0f32; 3]]).unwrap();
+    submit(&gpu, |rec| {
+        rec.repeat_until_empty(9, |rec, _| {
+            rec.each(&values).map_into(&values, wgsl!("x / 2u"))?;
+            rec.repeat_until_empty(2, |rec, _| {
+                rec.each(&points).map_into(&points, wgsl!("x + 1.0")).map(|()| points.clone())
+            })?;
+            rec.each(&values).filter_into(&left, wgsl!("x > 9u")).map(|()| left.clone())
+        })
+    });
+    assert_matches!(gpu.read_async(&values).await, Err(Error::OutputFull { needed: 3, .. }));
+    assert_matches!(gpu.read_async(&points).await, Err(Error::OutputFull { needed: 3, .. }));
+    submit(&gpu, |rec| rec.forget_overflow(&values));
+    assert_eq!(read(&gpu, &values).await, [200, 150, 100]);
+
+    let forgetful = |rec: &mut Recorder, _: &GpuVec<u32>| rec.forget_overflow(&values).map(|()| left.clone());
+    let error = failure(&gpu, |rec| rec.repeat_until_empty(9, forgetful)).await;
+    assert_mentions(&error, &["forget_overflow", "loops.rs", "after the loop"]);
+}

@@ -175,3 +175,12 @@ async fn a_bad_row_is_named_wherever_it_comes_from() {
         assert_mentions(&error, &[&format!("row {row} "), "map at", "ragged.rs"]);
     }
 }
+
+#[gpu_test]
+async fn a_bad_row_is_named_though_the_output_is_too_small_as_well() {
+    let gpu = gpu().await;
+    let ranges = Vec::from_iter((0..20_000).map(|row| [row, if row == 700 { 99_999 } else { 1 }]));
+    let ragged = Ragged::from_ranges(&gpu.upload(&ranges).unwrap(), &gpu.zeros::<u32>(20_000).unwrap());
+    let error = failure(&gpu, |rec| rec.rows(&ragged).capacity(3).emit::<u32>(wgsl!("emit(x);"))).await;
+    assert_matches!(error, Error::BadRow { row: 700, .. });
+}

@@ -1,7 +1,9 @@
 //! Arrays of its own size for each thread.
 
+use std::assert_matches;
+
 use wgpu_ragged::plan::{Force, Memory};
-use wgpu_ragged::{Error, Gpu, Monoid, Recorder, Size, Snippet, element, wgsl};
+use wgpu_ragged::{Error, Gpu, GpuVec, Monoid, Recorder, Size, Snippet, element, wgpu, wgsl};
 
 use crate::support::*;
 
@@ -209,4 +211,22 @@ async fn what_cannot_work_is_refused() {
                 .await;
         assert_mentions(&error, &["run several times"]);
     }
+}
+
+#[gpu_test]
+async fn sizes_from_a_snippet_need_a_binding_for_the_items_and_not_for_their_capacity() {
+    let lengths = |rec: &mut Recorder, items: &GpuVec<u32>| {
+        rec.each(items).scratch::<u32>("a", wgsl!("x")).map::<u32>(wgsl!("a_len()"))
+    };
+    let with_binding =
+        |bytes| gpu_with_limits(wgpu::Limits { max_storage_buffer_binding_size: bytes, ..Default::default() });
+    let gpu = with_binding(1 << 19).await;
+    let items = gpu.upload(&vec![5; 140_000]).unwrap();
+    assert_matches!(failure(&gpu, |rec| lengths(rec, &items)).await, Error::PastBinding { .. });
+    gpu.write(&items, &[5, 6]).unwrap();
+    assert_eq!(compute(&gpu, |rec| lengths(rec, &items)).await, [5, 6]);
+
+    let gpu = with_binding(1 << 16).await;
+    let items = gpu.upload(&[5]).unwrap();
+    assert_mentions(&failure(&gpu, |rec| lengths(rec, &items)).await, &["max_storage_buffer_binding_size"]);
 }

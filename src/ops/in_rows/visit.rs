@@ -86,13 +86,13 @@ impl<'r, 'a, T: Element> Each<'r, 'a, T, InRows> {
         Ok(self.locating(name, Some(snippet), true)?.recast())
     }
 
-    fn regrouping(&mut self) -> Result<Regrouping> {
+    fn regrouping(&mut self, name: &'static str) -> Result<Regrouping> {
         let places = self.recorder.spare(Spare::Places, self.draft.items.capacity() as usize + 1)?;
-        Ok(Regrouping { offsets: self.offsets(), places, location: self.draft.location })
+        Ok(Regrouping { name, offsets: self.offsets(), places, location: self.draft.location })
     }
 
     fn emit_in_rows<U: Element>(mut self, body: Snippet, target: Target<U>) -> Result<Ragged<U>> {
-        let (regrouping, hooks) = (self.regrouping()?, shader_file!("ops/emit_offsets.wgsl"));
+        let (regrouping, hooks) = (self.regrouping("emit_rows")?, shader_file!("ops/emit_offsets.wgsl"));
         let mut operation =
             self.flat("emit_rows", &body)?.emission("emit_rows", Work::Emit, Part::body(body), hooks)?;
         let values = operation.output("output", Room::Unknown, target.map(|(_, values)| values))?;
@@ -101,7 +101,7 @@ impl<'r, 'a, T: Element> Each<'r, 'a, T, InRows> {
     }
 
     fn filter_in_rows(mut self, predicate: Snippet, target: Target<T>) -> Result<Ragged<T>> {
-        let (regrouping, hooks) = (self.regrouping()?, shader_file!("ops/filter_rows.wgsl"));
+        let (regrouping, hooks) = (self.regrouping("filter")?, shader_file!("ops/filter_rows.wgsl"));
         let mut operation = self.flat("filter", &predicate)?.testing(predicate).selection("filter", hooks)?;
         let values = operation.output("output", Room::AtMostItems, target.map(|(_, values)| values))?;
         operation.output("places", Room::Moved, Some(&regrouping.places))?;
@@ -111,6 +111,7 @@ impl<'r, 'a, T: Element> Each<'r, 'a, T, InRows> {
 
 /// Moves the items' offsets to the outputs, by the place of each item's first output.
 struct Regrouping {
+    name: &'static str,
     offsets: GpuVec<u32>,
     places: GpuVec<u32>,
     location: &'static Location<'static>,
@@ -124,8 +125,12 @@ impl Regrouping {
         values: &GpuVec<U>,
         target: Target<U>,
     ) -> Result<Ragged<U>> {
-        let mut each =
-            operation.record_and_go_on()?.each(&self.offsets).input("places", &self.places).input("values", values);
+        let mut each = operation
+            .record_and_go_on()?
+            .each(&self.offsets)
+            .step_of(self.name)
+            .input("places", &self.places)
+            .input("values", values);
         each.draft.location = self.location;
         Ok(Ragged::from_offsets(&each.record_map(moved, target.map(|(offsets, _)| offsets))?, values))
     }
