@@ -1,9 +1,7 @@
 //! Arrays of its own size for each thread.
 
-use std::assert_matches;
-
 use wgpu_ragged::plan::{Force, Memory};
-use wgpu_ragged::{Error, Gpu, GpuVec, Monoid, Recorder, Size, Snippet, element, wgpu, wgsl};
+use wgpu_ragged::{Error, Gpu, Monoid, Recorder, Size, Snippet, element, wgsl};
 
 use crate::support::*;
 
@@ -213,8 +211,14 @@ async fn what_cannot_work_is_refused() {
     }
 }
 
+/// A browser gives no device limits below the defaults.
+#[cfg(not(target_family = "wasm"))]
 #[gpu_test]
 async fn sizes_from_a_snippet_need_a_binding_for_the_items_and_not_for_their_capacity() {
+    use std::assert_matches;
+
+    use wgpu_ragged::{GpuVec, wgpu};
+
     let lengths = |rec: &mut Recorder, items: &GpuVec<u32>| {
         rec.each(items).scratch::<u32>("a", wgsl!("x")).map::<u32>(wgsl!("a_len()"))
     };
