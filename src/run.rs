@@ -81,7 +81,8 @@ impl Gpu {
             (&Error::OutputFull { needed, capacity, .. }, Some(output), _) => {
                 // In a loop the need may grow with each round.
                 let at_least = call.loops().next().map_or(0, |_| 2 * capacity as u64);
-                output.make_room(context, with_slack(needed, output, at_least))?;
+                let enlarge = if call.names(output) { Storage::grow } else { Storage::make_room };
+                enlarge(output, context, with_slack(needed, output, at_least))?;
                 context.grown_capacities.lock().put((call.stage_number, call.items.capacity()), output.capacity());
             }
             // Doubling, as an arena fills over many calls, and a thread that is refused may stop asking.

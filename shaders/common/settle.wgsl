@@ -64,7 +64,7 @@ fn settle() {
     let old = destination;
     outcome.high_water = old.high_water;
 
-    if settlement.effect == SETS_LEN {
+    if settlement.effect == SETS_LEN || (!failed && settlement.effect == SETS_LEN_IF_DONE) {
         destination = outcome;
     } else if failed && settlement.watched == 0u && (status_of(old) == OK || lacks_room(status_of(old))) {
         // A watched call is retried or returned as an error, so its side outputs stay usable.

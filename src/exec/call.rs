@@ -160,8 +160,7 @@ impl Call {
         let sets_one_header = self.settlements().map(|(_, _, effect)| effect).eq([Effect::SetsLen]);
         let has_spare_binding =
             self.kernel.storage_buffers() < context.limits.max_storage_buffers_per_shader_stage as usize;
-        let reads_that_header =
-            self.outputs.iter().any(|output| self.named.iter().any(|named| Arc::ptr_eq(named, &output.storage)));
+        let reads_that_header = self.outputs.iter().any(|output| self.names(&output.storage));
         Variant {
             plan: plan.compiled_part(),
             padded: bound.is_padded(),
@@ -270,6 +269,11 @@ impl Call {
     pub fn arenas(&self) -> impl Iterator<Item = &Storage> {
         let named = self.named.iter().zip(&self.kernel.named);
         named.filter(|(_, named)| named.access.allocates()).map(|(storage, _)| &**storage)
+    }
+
+    /// For an output, this means that the call reads its length: anything more is refused as an alias.
+    pub fn names(&self, vector: &Storage) -> bool {
+        self.named.iter().any(|named| std::ptr::eq(&**named, vector))
     }
 
     pub fn writes(&self, vector: &Storage) -> bool {

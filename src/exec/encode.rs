@@ -173,6 +173,7 @@ impl<'a> Encoder<'a> {
             .map(|((storage, slot, effect), number)| {
                 let (effect, arena) = match effect {
                     Effect::KeepsLen => (records::KEEPS_LEN, 0),
+                    Effect::SetsLen if self.watched && call.names(storage) => (records::SETS_LEN_IF_DONE, 0),
                     Effect::SetsLen => (records::SETS_LEN, 0),
                     Effect::Shortens => (records::SHORTENS, 0),
                     Effect::ForgetsOverflow => (records::FORGETS_OVERFLOW, 0),

@@ -134,6 +134,8 @@ constants! {
     EXTENDS = 3;
     HAS_GROWN = 4;
     FORGETS_OVERFLOW = 5;
+    /// For a length that the call reads too, and so must find again when it is retried.
+    SETS_LEN_IF_DONE = 6;
     /// The memories for a thread's scratch.
     IN_PRIVATE = 0;
     IN_POOL = 1;

@@ -95,6 +95,18 @@ async fn run_grows_every_output_of_a_chain() {
 }
 
 #[gpu_test]
+async fn run_grows_the_values_of_the_rows_that_it_goes_over() {
+    let gpu = gpu().await;
+    let new_rows = || (gpu.upload_rows(&[vec![1u32, 2], vec![3]]).unwrap(), gpu.with_capacity(3).unwrap());
+    let (rows, offsets) = new_rows();
+    let doubled = run(&gpu, |rec| rec.rows(&rows).mapped(wgsl!("2u * x")).zeroed_rows_into(&offsets, rows.values()));
+    assert_eq!(gpu.read_rows_async(&doubled.await).await.unwrap(), [vec![0; 4], vec![0; 2]]);
+    let (rows, offsets) = new_rows();
+    let counted = run(&gpu, |rec| rec.rows(&rows).emit_rows_into(&offsets, rows.values(), wgsl!("emit(i); emit(x);")));
+    assert_eq!(gpu.read_rows_async(&counted.await).await.unwrap(), [[0, 2], [1, 1]]);
+}
+
+#[gpu_test]
 async fn a_retry_repeats_no_side_effect() {
     let gpu = gpu().await;
     let (counts, tally, small) =
