@@ -88,19 +88,24 @@ impl<'a> Recorder<'a> {
             let total = (calls.len() as u64).saturating_mul(most_rounds as u64);
             check_limit("operations in all rounds of a loop", total, MOST_CALLS, "Run it in several parts")?;
             (1..most_rounds).flat_map(|_| &calls).try_for_each(|call| self.push(call.clone()))?;
-            written = calls
-                .iter()
-                .flat_map(|call| written_by(call))
-                .filter(|vector| !self.is_spare(vector))
-                .cloned()
-                .collect();
-            written.sort_by_key(|vector| vector.address());
-            written.dedup_by_key(|vector| vector.address());
+            written = self.left_by_failure(&calls);
         }
-        // A failure leaves them as some round did, which must not pass for the loop's result.
         let mut each = self.range(1).input("state", &state);
         each.draft.failing_with_it = written;
         each.record_map(Snippet::new("repeat_until_empty", "state[0]"), rounds)
+    }
+
+    /// The vectors that a failure leaves as some round did, which must not pass for the loop's result.
+    fn left_by_failure(&self, round: &[Arc<Call>]) -> Vec<Arc<Storage>> {
+        // `Gpu::run` returns the failure itself.
+        if self.journal.is_some() && !self.is_warming {
+            return Vec::new();
+        }
+        let written = round.iter().flat_map(|call| written_by(call));
+        let mut left: Vec<_> = written.filter(|it| !self.is_spare(it)).cloned().collect();
+        left.sort_by_key(|vector| vector.address());
+        left.dedup_by_key(|vector| vector.address());
+        left
     }
 
     /// The state inherits any failure of the round, which the next round would otherwise overwrite.

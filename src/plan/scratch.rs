@@ -57,9 +57,11 @@ pub(crate) struct ScratchJob {
 
 /// Refuses an arena that a binding cannot hold, and returns the most that it can.
 pub(crate) fn check_arena_bytes(device: &Capabilities, bytes: u64) -> Result<u64> {
-    let most = device.binding_bytes.min(1 << 31).saturating_sub(TABLE_BYTES);
+    let advice = "Create the device with a larger max_storage_buffer_binding_size";
+    check_limit("bytes in a binding for scratch", TABLE_BYTES + 4, device.binding_bytes, advice)?;
+    let most = device.binding_bytes.min(1 << 31) - TABLE_BYTES;
     let advice = "Make the largest arrays smaller, or create the device with a larger max_storage_buffer_binding_size";
-    check_limit("bytes of scratch for its largest items", bytes.max(4), most, advice).map(|()| most)
+    check_limit("bytes of scratch for its largest items", bytes, most, advice).map(|()| most)
 }
 
 impl ScratchJob {

@@ -133,6 +133,8 @@ async fn a_warm_frame_creates_nothing() {
             rec.in_rows(&rows).scan_into(&sums, Monoid::sum())?;
             rec.in_rows(&loose).reduce_into(&sums, Monoid::sum())?;
             rec.in_rows(&loose).filter_into(&offsets, &packed, wgsl!("rank < 5u"))?;
+            rec.in_rows(&loose).emit_into(&packed, wgsl!("emit(row);"))?;
+            rec.in_rows(&loose).atomic("sums", &sums).for_each(wgsl!("atomicAdd(&sums[row], x);"))?;
             rec.take_rows_into(&offsets, &packed, &rows, &both_rows)?;
             rec.lower_bound_into(&places, &sorted, &packed)?;
             rec.group_by_key_into((&distinct, &bounds, &members), &odd, Order::ascending().bits(0..9))?;
