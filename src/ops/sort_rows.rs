@@ -85,7 +85,7 @@ impl Recorder<'_> {
             None => None,
         };
         let (offsets, packed) = self.packed(keys, Spare::Packed)?;
-        let offsets = if are_ranges { self.copy_of_packed(&offsets, location)? } else { offsets };
+        let offsets = self.lasting(offsets, location)?;
         let (keys, values) = self.radix_sort("sort", (packed, values), output, Some(&offsets), order)?;
         Ok((Ragged::from_offsets(&offsets, &keys), values))
     }

@@ -62,12 +62,16 @@ impl<'a> Recorder<'a> {
         self.pack(PACKING, ragged, Some((&offsets, &values))).map(|_| (offsets, values))
     }
 
-    pub(super) fn copy_of_packed(
+    /// Offsets that a result may hold: these, or a copy if they are spare.
+    pub(super) fn lasting(
         &mut self,
-        offsets: &GpuVec<u32>,
+        offsets: GpuVec<u32>,
         location: &'static Location<'static>,
     ) -> Result<GpuVec<u32>> {
-        let mut each = self.each(offsets).step_of(PACKING);
+        if !self.is_spare(&offsets.storage) {
+            return Ok(offsets);
+        }
+        let mut each = self.each(&offsets).step_of(PACKING);
         each.draft.location = location;
         each.map(Snippet::new("to_offsets", "x"))
     }
@@ -94,10 +98,6 @@ impl<T> Each<'_, '_, T, InRows> {
     /// Offsets for a result in the same rows.
     fn lasting_offsets(&mut self) -> Result<GpuVec<u32>> {
         self.draft.mistake.take().map_or(Ok(()), Err)?;
-        let offsets = self.offsets();
-        match self.draft.unpacked {
-            Some(_) => self.recorder.copy_of_packed(&offsets, self.draft.location),
-            None => Ok(offsets),
-        }
+        self.recorder.lasting(self.offsets(), self.draft.location)
     }
 }
