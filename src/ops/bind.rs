@@ -65,7 +65,7 @@ impl<B: Bindable> Bindable for &B {
 }
 
 impl Draft {
-    fn add_named(&mut self, named: Named, storage: &Arc<Storage>) -> usize {
+    pub fn add_named(&mut self, named: Named, storage: &Arc<Storage>) -> usize {
         self.kernel.named.push(named);
         self.named.push(storage.clone());
         self.named.len() - 1

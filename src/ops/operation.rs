@@ -4,6 +4,7 @@ use std::panic::Location;
 use std::sync::Arc;
 
 use crate::element::Element;
+use crate::element::layout::Type;
 use crate::error::{Error, Result, Stage};
 use crate::exec::{
     Call, Context, Effect, Guard, Handle, Items, Output, ScratchRequest, Spare, Storage, register_stage,
@@ -22,7 +23,7 @@ pub(super) struct Draft {
     /// The operation that the user called, if this is one of its steps.
     pub step_of: Option<&'static str>,
     pub items: Items,
-    /// The values of ranges, of which the items are a packed copy.
+    /// The values of the ranges that the items come from.
     pub unpacked: Option<Arc<Storage>>,
     /// The inputs of the sort that this is a step of. As outputs they keep their lengths, even if it fails.
     pub reordered: Vec<Arc<Storage>>,
@@ -161,26 +162,38 @@ impl<'r, 'a> Operation<'r, 'a> {
                 (GpuVec::uncomputed(self.context(), self.first_capacity(room, size_of::<U>()))?, follows_items)
             }
         };
-        if self.draft.unpacked.as_ref().is_some_and(|values| Arc::ptr_eq(values, &vector.storage)) {
+        self.add_output(name, U::TYPE, room, &vector.storage, follows_items).map(|()| vector)
+    }
+
+    /// [`output`](Self::output) for a vector that exists, of a type that is known only at run time.
+    pub fn add_output(
+        &mut self,
+        name: &'static str,
+        ty: &'static Type,
+        room: Room,
+        storage: &Arc<Storage>,
+        follows_items: Option<u32>,
+    ) -> Result<()> {
+        let is_output = |other: &Arc<Storage>| Arc::ptr_eq(other, storage);
+        if self.draft.unpacked.as_ref().is_some_and(is_output) {
             return Err(Error::Unsupported { stage: self.stage, what: OVERWRITES_RANGES });
         }
-        let is_source = self.draft.items.storage().is_some_and(|source| Arc::ptr_eq(source, &vector.storage));
+        let is_source = self.draft.items.storage().is_some_and(is_output);
         // To a browser, a task read from a writable buffer would differ between a team's lanes.
         if is_source && matches!(room, Room::Exact(0)) && self.draft.kernel.team.is_none() {
             self.draft.kernel.origin = Origin::InPlace;
         }
-        self.draft.kernel.outputs.push(Port { name, ty: U::TYPE, by_runs: matches!(room, Room::Exact(_)) });
-        let is_in_place = self.draft.kernel.origin == Origin::InPlace
-            || self.draft.reordered.iter().any(|input| Arc::ptr_eq(input, &vector.storage));
+        self.draft.kernel.outputs.push(Port { name, ty, by_runs: matches!(room, Room::Exact(_)) });
+        let is_in_place = self.draft.kernel.origin == Origin::InPlace || self.draft.reordered.iter().any(is_output);
         let effect = if is_in_place { Effect::KeepsLen } else { Effect::SetsLen };
-        self.draft.outputs.push(Output { effect, storage: vector.storage.clone(), follows_items });
-        Ok(vector)
+        self.draft.outputs.push(Output { effect, storage: storage.clone(), follows_items });
+        Ok(())
     }
 
     /// Adds an output that is only a length, and so takes no memory.
     pub fn count_output(&mut self) -> Result<Arc<Storage>> {
         let storage = self.recorder.spare_storage(Spare::Count, 0, self.first_capacity(Room::Unknown, 0))?;
-        self.output::<u32>("counted", Room::Unknown, Some(&GpuVec::from_storage(storage.clone()))).map(|_| storage)
+        self.add_output("counted", u32::TYPE, Room::Unknown, &storage, None).map(|()| storage)
     }
 
     /// Adds an output of which only the header changes.

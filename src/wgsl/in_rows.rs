@@ -1,7 +1,7 @@
 //! For items that lie in rows: `row` and `rank` in their snippets, and operators that start anew with each row.
 
 use super::compose::Composer;
-use super::kernel::{Kernel, Segments, shader_file};
+use super::kernel::{Kernel, Origin, Segments, shader_file};
 use super::snippet::Snippet;
 use super::tokens::tokens;
 use super::value::Value;
@@ -15,7 +15,7 @@ impl Segments {
     /// Whether the snippet needs its item's row. `i` does, where it has to be traced back to a range.
     fn is_needed_by(&self, snippet: &Snippet) -> bool {
         tokens(&snippet.text)
-            .any(|token| matches!(token.text, "row" | "rank") || (token.text == "i" && self.ranges.is_some()))
+            .any(|token| matches!(token.text, "row" | "rank") || (token.text == "i" && self.from_ranges))
     }
 }
 
@@ -23,7 +23,8 @@ impl Kernel {
     /// Whether the code so far, or `next`, has to find its items' rows.
     pub fn locates(&self, next: Option<&Snippet>) -> bool {
         let maps = self.maps.iter().map(|(snippet, _)| snippet);
-        self.segments.as_ref().is_some_and(|segments| maps.chain(next).any(|snippet| segments.is_needed_by(snippet)))
+        let asks = |segments: &Segments| maps.chain(next).any(|snippet| segments.is_needed_by(snippet));
+        self.origin == Origin::Ranges || self.segments.as_ref().is_some_and(asks)
     }
 
     /// The type that lanes exchange.
@@ -81,15 +82,10 @@ impl Composer<'_> {
             }
             false => String::new(),
         };
-        let (locate, place) = match (segments.is_needed_by(body), segments.ranges) {
-            (false, _) => ("", "index, 0u, 0u".into()),
-            (true, None) => ("locate(index);", "index, located_row, index - located_start".into()),
-            (true, Some(ranges)) => (
-                "locate(index);",
-                format!(
-                    "read_named_{ranges}(located_row).x + index - located_start, located_row, index - located_start"
-                ),
-            ),
+        let (locate, place) = match (segments.is_needed_by(body), segments.from_ranges) {
+            (false, _) => ("", "index, 0u, 0u"),
+            (true, false) => ("locate(index);", "index, located_row, index - located_start"),
+            (true, true) => ("let own = index_among_values(index);", "own, located_row, index - located_start"),
         };
         let (head, gives) = (rest.replace("$i:", "index:"), if result.is_some() { "return" } else { "" });
         self.source

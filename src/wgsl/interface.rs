@@ -111,7 +111,7 @@ fn declare_call_support(kernel: &Kernel, variant: &Variant) -> String {
     let source_len = match kernel.origin {
         Origin::Range => "params.range_len",
         Origin::Rows => "row_count_named0()",
-        Origin::Vector | Origin::InPlace | Origin::Count => "source_header.len",
+        Origin::Vector | Origin::InPlace | Origin::Count | Origin::Ranges => "source_header.len",
     };
     let paired_len = if kernel.has_pair() { "paired_len()" } else { source_len };
     let source = kernel.has_source().then(|| ("source_header".to_owned(), 0));
@@ -158,6 +158,9 @@ pub(super) fn declare_interface(kernel: &Kernel, variant: &Variant) -> String {
         Origin::Range | Origin::Count => text += &source_readers(variant.plan.grain, "index", None),
         Origin::Rows => {
             text += &source_readers(variant.plan.grain, "checked_range_named0(index, header_1.len).y", None)
+        }
+        Origin::Ranges => {
+            text += &source_readers(variant.plan.grain, "values_of_ranges_at(index_among_values(index))", None)
         }
         Origin::Vector | Origin::InPlace => {}
     }

@@ -60,6 +60,8 @@ pub(crate) enum Origin {
     InPlace,
     /// The numbers below the length of a vector that has no elements.
     Count,
+    /// As many items as a [`Count`](Self::Count) has, read through the ranges that are the second named vector.
+    Ranges,
     /// The lengths of the rows that are the first named vector, among as many values as the second has.
     Rows,
 }
@@ -176,8 +178,8 @@ pub(crate) struct Team {
 pub(crate) struct Segments {
     /// Whether each item searches all rows. That is a long chain of waits, so a lane should take only one.
     pub searches: bool,
-    /// If the items were packed from ranges, which named vector holds those.
-    pub ranges: Option<usize>,
+    /// Whether the items come from ranges, which are then the second named vector.
+    pub from_ranges: bool,
     /// An operator on the kernel's `acc` that starts anew with each row.
     pub operator: Vec<Part>,
     /// Whether the kernel also visits the items that lie outside all rows.
@@ -233,7 +235,7 @@ impl Kernel {
     }
 
     pub fn has_source(&self) -> bool {
-        matches!(self.origin, Origin::Vector | Origin::InPlace | Origin::Count)
+        matches!(self.origin, Origin::Vector | Origin::InPlace | Origin::Count | Origin::Ranges)
     }
 
     pub fn has_pair(&self) -> bool {

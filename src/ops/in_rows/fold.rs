@@ -54,7 +54,7 @@ impl<T: Element> Each<'_, '_, T, InRows> {
         output: Option<&GpuVec<A>>,
     ) -> Result<GpuVec<A>> {
         self.segments().operator = operator;
-        let each = self.locating(name, None, false)?.with([result]);
+        let each = self.through_ranges().locating(name, None, false)?.with([result]);
         each.operation::<A>(name, Work::RowReduce)?.record_into(Room::Rows, output)
     }
 
@@ -64,7 +64,7 @@ impl<T: Element> Each<'_, '_, T, InRows> {
         self.segments().visits_outside = true;
         let parts =
             [kind, shader_file!("ops/fold.wgsl"), shader_file!("ops/scan.wgsl"), shader_file!("ops/scan_rows.wgsl")];
-        let each = self.locating("scan", None, false)?.with_heads("scan")?.with(parts);
+        let each = self.through_ranges().locating("scan", None, false)?.with_heads("scan")?.with(parts);
         let values = each.operation::<T>("scan", Work::Scan)?.record_into(Room::Exact(0), output)?;
         Ok(Ragged::from_offsets(&offsets, &values))
     }

@@ -2,26 +2,23 @@
 
 mod fold;
 mod prepare;
+mod ranges;
 mod visit;
-
-use std::panic::Location;
 
 use super::each::{ByThread, Each, InRows};
 use crate::element::Element;
 use crate::error::Result;
-use crate::exec::{Items, Spare};
+use crate::exec::Items;
 use crate::ragged::{Ragged, Rows};
 use crate::recorder::Recorder;
 use crate::vec::GpuVec;
-use crate::wgsl::{Origin, Segments, Snippet};
-
-const PACKING: &str = "the packing of ranges";
+use crate::wgsl::{Origin, Segments};
 
 impl<'a> Recorder<'a> {
     /// Starts an operation over the values of all rows. In its snippets `x` is a value, `i` its index among the
     /// values, `row` its row, and `rank` its place in that row.
     ///
-    /// Rows that are ranges are packed first, and results have the packed rows.
+    /// Where the rows are ranges, results have packed rows.
     ///
     /// ```
     /// # use wgpu_ragged::{Gpu, Monoid, wgsl};
@@ -36,44 +33,20 @@ impl<'a> Recorder<'a> {
     /// ```
     #[track_caller]
     pub fn in_rows<'r, T: Element>(&'r mut self, ragged: &Ragged<T>) -> Each<'r, 'a, T, InRows> {
-        let (offsets, values, packing) = match self.packed(ragged, Spare::Packed) {
-            Ok((offsets, values)) => (offsets, values, Ok(())),
-            // The operation returns the error before it looks at them.
-            Err(error) => (GpuVec::from_storage(ragged.values().storage.clone()), ragged.values().clone(), Err(error)),
+        let values = &ragged.values().storage;
+        let (origin, rows) = match ragged.rows() {
+            Rows::Offsets(offsets) => (Origin::Vector, Ok((offsets.clone(), Items::Vector(values.clone())))),
+            Rows::Ranges(ranges) => (Origin::Ranges, self.count_ranges(ragged, ranges.capacity())),
         };
-        let mut each = Each::new(self, Items::Vector(values.storage), Origin::Vector).within(&offsets);
-        each.note(packing);
-        if let Rows::Ranges(_) = ragged.rows() {
-            each.draft.unpacked = Some(ragged.values().storage.clone());
-            each.segments().ranges = Some(each.draft.bind_rows(ragged.rows()));
+        // The operation returns the error before it looks at the stand-ins.
+        let stand_ins = || (GpuVec::from_storage(values.clone()), Items::Vector(values.clone()));
+        let (offsets, items) = rows.clone().unwrap_or_else(|_| stand_ins());
+        let mut each = Each::new(self, items, origin).within(&offsets);
+        each.note(rows.map(drop));
+        if origin == Origin::Ranges {
+            each.bind_ranges(ragged.rows(), values);
         }
         each
-    }
-
-    /// The offsets and the values. Ranges are packed into spare vectors, which no result may hold.
-    #[track_caller]
-    pub(super) fn packed<T: Element>(&mut self, ragged: &Ragged<T>, role: Spare) -> Result<(GpuVec<u32>, GpuVec<T>)> {
-        let ranges = match ragged.rows() {
-            Rows::Offsets(offsets) => return Ok((offsets.clone(), ragged.values().clone())),
-            Rows::Ranges(ranges) => ranges,
-        };
-        let offsets = self.spare(Spare::PackedOffsets, ranges.capacity() + 1)?;
-        let values = self.spare(role, ragged.values().capacity())?;
-        self.pack(PACKING, ragged, Some((&offsets, &values))).map(|_| (offsets, values))
-    }
-
-    /// Offsets that a result may hold: these, or a copy if they are spare.
-    pub(super) fn lasting(
-        &mut self,
-        offsets: GpuVec<u32>,
-        location: &'static Location<'static>,
-    ) -> Result<GpuVec<u32>> {
-        if !self.is_spare(&offsets.storage) {
-            return Ok(offsets);
-        }
-        let mut each = self.each(&offsets).step_of(PACKING);
-        each.draft.location = location;
-        each.map(Snippet::new("to_offsets", "x"))
     }
 }
 

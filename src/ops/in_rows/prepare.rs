@@ -13,7 +13,7 @@ use crate::wgsl;
 use crate::wgsl::{Access, Origin, Part, Snippet, shader_file};
 
 impl<'a, T: Element> Each<'_, 'a, T, InRows> {
-    fn source(&self) -> Arc<Storage> {
+    pub(super) fn source(&self) -> Arc<Storage> {
         self.draft.items.storage().expect("items in rows come from a vector").clone()
     }
 
@@ -42,7 +42,7 @@ impl<'a, T: Element> Each<'_, 'a, T, InRows> {
     pub(super) fn locating(mut self, name: &'static str, next: Option<&Snippet>, checks: bool) -> Result<Self> {
         self.draft.mistake.take().map_or(Ok(()), Err)?;
         // Offsets that were made from lengths a moment ago are good.
-        let checks = checks && self.draft.kernel.origin != Origin::Count && self.segments().ranges.is_none();
+        let checks = checks && self.draft.kernel.origin != Origin::Count && !self.segments().from_ranges;
         let locates = self.draft.kernel.locates(next);
         if !locates && !checks {
             return Ok(self);
@@ -54,8 +54,12 @@ impl<'a, T: Element> Each<'_, 'a, T, InRows> {
         if checks {
             self.check_rows(name, &hints, Part::library("fn note_starts(word: u32, bits: u32) {}"))?;
         }
+        let ranges = self.segments().from_ranges.then_some(shader_file!("in_rows/ranges.wgsl"));
         Ok(match locates {
-            true => self.bind("hints".into(), &hints, Access::Hidden).with([shader_file!("in_rows/locate.wgsl")]),
+            true => self
+                .bind("hints".into(), &hints, Access::Hidden)
+                .with([shader_file!("in_rows/locate.wgsl")])
+                .with(ranges),
             false => self.bind("hints".into(), &hints, Access::Length),
         })
     }

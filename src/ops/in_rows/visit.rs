@@ -82,6 +82,7 @@ impl<'r, 'a, T: Element> Each<'r, 'a, T, InRows> {
     }
 
     fn flat(mut self, name: &'static str, snippet: &Snippet) -> Result<Each<'r, 'a, T>> {
+        self.pack_ranges(Spare::Packed)?;
         self.segments().visits_outside = true;
         Ok(self.locating(name, Some(snippet), true)?.recast())
     }

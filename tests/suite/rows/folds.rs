@@ -126,6 +126,26 @@ async fn rows_that_grow_or_overlap_are_followed() {
 }
 
 #[gpu_test]
+async fn ranges_are_folded_where_they_lie_and_can_be_updated_through_a_copy() {
+    let gpu = gpu().await;
+    let mut rows = cut(&mixed_lengths(256), affine_words);
+    let sliced = sliced(&gpu, &rows);
+    let mut ranges = compute(&gpu, |rec| rec.rows(&sliced).input("r", &sliced).map(wgsl!("vec2(r_start(i), x)"))).await;
+    ranges.reverse();
+    rows.reverse();
+    let loose = Ragged::from_ranges(&gpu.upload(&ranges).unwrap(), sliced.values());
+    let prefixes: Vec<_> = rows.iter().map(|row| scanned(row, compose_affine)).collect();
+    let totals: Vec<_> = rows.iter().map(|row| row.iter().fold(0u32, |sum, x| sum.wrapping_add(*x))).collect();
+    for (gpu, step) in both_steps(&gpu) {
+        assert_same(&compute_rows(&gpu, |rec| rec.scan_rows(&loose, affine())).await, &prefixes, step);
+        assert_same(&compute(&gpu, |rec| rec.reduce_rows(&loose, Monoid::sum())).await, &totals, step);
+    }
+    run(&gpu, |rec| rec.in_rows(&loose).output("values", loose.values()).for_each(wgsl!("values[i] = ~x;"))).await;
+    rows.iter_mut().flatten().for_each(|x| *x = !*x);
+    assert_same(&gpu.read_rows_async(&loose).await.unwrap(), &rows, "updated");
+}
+
+#[gpu_test]
 async fn results_from_ranges_outlast_the_packing_of_other_ranges() {
     let gpu = gpu().await;
     let values = gpu.upload(&[5u32, 4, 3, 2, 1]).unwrap();

@@ -6,7 +6,7 @@ use wgpu_ragged::{Gpu, GpuVec, Monoid, Order, Ragged, Recorder, Result, wgpu, wg
 const LEN: usize = 1 << 26;
 
 /// As a share of the values' bytes.
-fn extra_memory(work: impl FnOnce(&mut Recorder, &Ragged<u32>, &GpuVec<u32>) -> Result<()>) -> f64 {
+fn extra_memory(are_ranges: bool, work: impl FnOnce(&mut Recorder, &Ragged<u32>, &GpuVec<u32>) -> Result<()>) -> f64 {
     let bytes = 8 * LEN as u64;
     let (device, queue) = wgpu::Device::noop(&wgpu::DeviceDescriptor {
         required_features: wgpu::Features::SUBGROUP,
@@ -22,8 +22,12 @@ fn extra_memory(work: impl FnOnce(&mut Recorder, &Ragged<u32>, &GpuVec<u32>) -> 
     let as_on_a_gpu = Force { lanes: Some(256), rounds: Some(8), ..Force::variant(Step::Subgroups, Carry::LookBack) };
     let gpu = Gpu::from_device(&device, &queue).forcing(as_on_a_gpu);
     let [offsets, values, output] = [LEN / 4, LEN, LEN].map(|capacity| gpu.with_capacity(capacity).unwrap());
+    let rows = match are_ranges {
+        true => Ragged::from_ranges(&gpu.with_capacity(1000).unwrap(), &values),
+        false => Ragged::from_offsets(&offsets, &values),
+    };
     let mut encoder = device.create_command_encoder(&Default::default());
-    work(&mut gpu.record(&mut encoder), &Ragged::from_offsets(&offsets, &values), &output).unwrap();
+    work(&mut gpu.record(&mut encoder), &rows, &output).unwrap();
     queue.submit([encoder.finish()]);
     device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
     (gpu.stats().scratch_bytes + gpu.stats().spare_bytes) as f64 / (4 * LEN) as f64
@@ -33,12 +37,12 @@ fn extra_memory(work: impl FnOnce(&mut Recorder, &Ragged<u32>, &GpuVec<u32>) -> 
 fn growth_leaves_no_packed_copies_behind() {
     let (device, queue) = wgpu::Device::noop(&Default::default());
     let gpu = Gpu::from_device(&device, &queue);
-    let (values, sums) = (gpu.with_capacity::<u32>(1 << 20).unwrap(), gpu.with_capacity(9).unwrap());
+    let (values, sums) = (gpu.with_capacity::<u32>(1 << 20).unwrap(), gpu.with_capacity::<u32>(9).unwrap());
     let loose = Ragged::from_ranges(&gpu.with_capacity(9).unwrap(), &values);
     for _ in 0..10 {
         gpu.reserve(&values, values.capacity() / 4 * 5).unwrap();
         let mut encoder = device.create_command_encoder(&Default::default());
-        gpu.record(&mut encoder).in_rows(&loose).reduce_into(&sums, Monoid::sum()).unwrap();
+        gpu.record(&mut encoder).in_rows(&loose).emit_into(&sums, wgsl!("emit(x);")).unwrap();
         queue.submit([encoder.finish()]);
     }
     let copies = gpu.stats().scratch_bytes as f64 / (4 * values.capacity()) as f64;
@@ -48,9 +52,16 @@ fn growth_leaves_no_packed_copies_behind() {
 #[test]
 fn reduce_and_scan_take_under_four_percent_and_a_sort_one_copy() {
     let by_row = || wgsl!("x + row");
-    let reduce = extra_memory(|rec, rows, out| rec.in_rows(rows).mapped(by_row()).reduce_into(out, Monoid::sum()));
-    let scan =
-        extra_memory(|rec, rows, out| rec.in_rows(rows).mapped(by_row()).scan_into(out, Monoid::sum()).map(drop));
-    let sort = extra_memory(|rec, rows, out| rec.sort_rows_into(out, rows, Order::ascending()).map(drop));
-    assert!(reduce < 0.01 && (0.03..0.04).contains(&scan) && (1.0..1.03).contains(&sort), "{reduce} {scan} {sort}");
+    for (are_ranges, sorted_copies) in [(false, 1.0), (true, 2.0)] {
+        let reduce = extra_memory(are_ranges, |rec, rows, out| {
+            rec.in_rows(rows).mapped(by_row()).reduce_into(out, Monoid::sum())
+        });
+        let scan = extra_memory(are_ranges, |rec, rows, out| {
+            rec.in_rows(rows).mapped(by_row()).scan_into(out, Monoid::sum()).map(drop)
+        });
+        let sort =
+            extra_memory(are_ranges, |rec, rows, out| rec.sort_rows_into(out, rows, Order::ascending()).map(drop));
+        assert!(reduce < 0.01 && (0.03..0.04).contains(&scan), "{reduce} {scan}");
+        assert!((0.0..0.03).contains(&(sort - sorted_copies)), "{sort}");
+    }
 }
