@@ -16,6 +16,13 @@ pub struct Stage {
     pub location: &'static Location<'static>,
 }
 
+impl Stage {
+    #[track_caller]
+    pub(crate) fn here(operation: &'static str) -> Self {
+        Self { operation, location: Location::caller() }
+    }
+}
+
 impl fmt::Display for Stage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { operation, location } = self;

@@ -20,12 +20,12 @@ impl Gpu {
     }
 
     /// Compiles the kernels that `work` needs, for both `run` and `record`, so that its first call does not wait
-    /// for the driver. Nothing is run.
+    /// for the driver. Nothing is run, so an output that `run` has yet to grow may then call for another variant.
     pub fn warm<R>(&self, work: impl FnOnce(&mut Recorder<'_>) -> Result<R>) -> Result<()> {
         let context = &self.context;
         for (call, _) in self.rehearse(true, work)?.journal.unwrap_or_default().calls {
-            let saves = call.backups.iter().map(|backup| (&backup.save, true));
-            for (call, watched) in saves.chain([(&*call, true), (&*call, false)]) {
+            let copies = call.backups.iter().flat_map(|backup| [(&backup.save, true), (&*backup.restore, true)]);
+            for (call, watched) in copies.chain([(&*call, true), (&*call, false)]) {
                 let variant = call.variant(context, &call.plan(context, &self.force)?, watched);
                 context.pipelines.get(context, call.stage.operation, &call.kernel, &variant)?;
             }

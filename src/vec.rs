@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use crate::element::{Element, layout};
 use crate::error::{Error, Result};
-use crate::exec::{Contents, Context, Storage};
+use crate::exec::{Contents, Context, Role, Storage};
 use crate::gpu::Gpu;
 
 /// Elements on the GPU, with a length that is on the GPU too. The host knows only the capacity.
@@ -39,6 +39,14 @@ impl<T: Element> GpuVec<T> {
 
     pub(crate) fn from_storage(storage: Arc<Storage>) -> Self {
         Self { storage, element: PhantomData }
+    }
+
+    pub(crate) fn read_as(&self, name: &'static str) -> Role<'_> {
+        Role { name, storage: &self.storage, writes: false }
+    }
+
+    pub(crate) fn written_as(&self, name: &'static str) -> Role<'_> {
+        Role { writes: true, ..self.read_as(name) }
     }
 
     /// The most elements that it has room for now.

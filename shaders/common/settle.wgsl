@@ -63,8 +63,10 @@ fn settle() {
     let failed = outcome.status != OK;
     let old = destination;
     outcome.high_water = old.high_water;
+    let other = head.outcomes[1u - settlement.slot];
+    let is_done = !failed && (other.serial != settlement.serial || other.status == OK);
 
-    if settlement.effect == SETS_LEN || (!failed && settlement.effect == SETS_LEN_IF_DONE) {
+    if settlement.effect == SETS_LEN || (is_done && settlement.effect == SETS_LEN_IF_DONE) {
         destination = outcome;
     } else if failed && settlement.watched == 0u && (status_of(old) == OK || lacks_room(status_of(old))) {
         // A watched call is retried or returned as an error, so its side outputs stay usable.

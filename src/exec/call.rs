@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use super::bound::Bound;
 use super::context::Context;
+use super::roles::{Role, check_apart, named_roles};
 use super::storage::Storage;
 use super::workspace::PAGE_BYTES;
-use crate::error::{Error, Result, Stage, check_limit};
+use crate::error::{Result, Stage, check_limit};
 use crate::plan::{self, Carry, Force, Job, Launch, Plan, ScratchJob, TeamJob, Window, Work};
 use crate::wgsl::records::{MAX_ARENAS, Params};
 use crate::wgsl::{Access, Binding, Kernel, Origin, Survey, Variant};
@@ -223,29 +224,18 @@ impl Call {
         }
     }
 
-    /// Each vector with its role's name, and whether the kernel writes it.
-    fn roles(&self) -> impl Iterator<Item = (&Storage, &str, bool)> {
+    fn roles(&self) -> impl Iterator<Item = Role<'_>> + Clone {
         let source = self.items.storage().filter(|_| self.kernel.origin == Origin::Vector);
         let outputs = self.outputs.iter().zip(&self.kernel.outputs);
-        let named = self.named.iter().zip(&self.kernel.named).filter(|(_, named)| named.access.binds_elements());
-        (source.into_iter().map(|storage| (&**storage, "items", false)))
-            .chain(outputs.map(|(output, port)| (&*output.storage, port.name, true)))
-            .chain(named.map(|(storage, named)| {
-                (&**storage, if named.access == Access::Rows { "rows" } else { &*named.name }, named.access.writes())
-            }))
+        (source.into_iter().map(|storage| Role { name: "items", storage, writes: false }))
+            .chain(outputs.map(|(output, port)| Role { name: port.name, storage: &output.storage, writes: true }))
+            .chain(named_roles(&self.kernel, &self.named))
     }
 
     fn check_vectors(&self, context: &Context) -> Result<()> {
         self.named.iter().try_for_each(|storage| storage.check_device(context))?;
-        for (position, (storage, first, first_writes)) in self.roles().enumerate() {
-            storage.check_device(context)?;
-            for (other, second, second_writes) in self.roles().skip(position + 1) {
-                if (first_writes || second_writes) && storage.block().buffer == other.block().buffer {
-                    return Err(Error::Aliased { stage: self.stage, first: first.into(), second: second.into() });
-                }
-            }
-        }
-        Ok(())
+        self.roles().try_for_each(|role| role.storage.check_device(context))?;
+        check_apart(self.stage, self.roles())
     }
 
     /// Lets the outputs that are sized by the items keep up with items that have grown.

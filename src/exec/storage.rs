@@ -179,6 +179,11 @@ impl Storage {
         self.block.lock().clone()
     }
 
+    pub fn shares_buffer(&self, other: &Self) -> bool {
+        let buffer = self.block.lock().buffer.clone();
+        buffer == other.block.lock().buffer
+    }
+
     /// The buffer, for the app.
     pub fn share(&self) -> wgpu::Buffer {
         let mut block = self.block.lock();

@@ -36,9 +36,8 @@ impl Recorder<'_> {
     #[track_caller]
     pub fn forget_overflow<T: Element>(&mut self, vector: &GpuVec<T>) -> Result<()> {
         if !self.loops.is_empty() {
-            let stage = Stage { operation: "forget_overflow", location: std::panic::Location::caller() };
             return Err(Error::Unsupported {
-                stage,
+                stage: Stage::here("forget_overflow"),
                 what: "stand inside a loop, which a failure must end. Call it after the loop",
             });
         }

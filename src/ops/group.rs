@@ -3,8 +3,8 @@
 use super::each::Each;
 use super::operation::{Room, Target};
 use crate::element::Element;
-use crate::error::{Result, check_limit};
-use crate::exec::Spare;
+use crate::error::{Result, Stage, check_limit};
+use crate::exec::{Spare, check_apart};
 use crate::key::{Encoding, Key, Order};
 use crate::ragged::Ragged;
 use crate::recorder::Recorder;
@@ -68,6 +68,9 @@ impl<'a> Recorder<'a> {
         keys: &GpuVec<K>,
         order: Order,
     ) -> Result<Groups<K>> {
+        let roles =
+            [outputs.0.written_as("distinct keys"), outputs.1.written_as("offsets"), outputs.2.written_as("indices")];
+        check_apart(Stage::here("group_by_key"), roles.into_iter())?;
         self.record_groups(keys, order, (Some(outputs.0), Some(outputs.1), Some(outputs.2)))
     }
 
@@ -101,6 +104,8 @@ impl<'a> Recorder<'a> {
         values: &GpuVec<V>,
         rows: usize,
     ) -> Result<Ragged<V>> {
+        let roles = [offsets.written_as("offsets"), output.written_as("output")];
+        check_apart(Stage::here("rows_by_key"), roles.into_iter())?;
         self.record_rows_by_key(keys, values, rows, Some((offsets, output)))
     }
 
@@ -137,6 +142,8 @@ impl<'a> Recorder<'a> {
     /// [`run_lengths`](Self::run_lengths) into `outputs`.
     #[track_caller]
     pub fn run_lengths_into<K: Key>(&mut self, outputs: (&GpuVec<K>, &GpuVec<u32>), keys: &GpuVec<K>) -> Result<()> {
+        let roles = [outputs.0.written_as("first keys"), outputs.1.written_as("lengths")];
+        check_apart(Stage::here("run_lengths"), roles.into_iter())?;
         self.record_run_lengths(keys, (Some(outputs.0), Some(outputs.1))).map(drop)
     }
 

@@ -1,7 +1,8 @@
 //! Arguments for the app's own indirect draws and dispatches.
 
 use crate::element::Element;
-use crate::error::{Result, check_limit};
+use crate::error::{Result, Stage, check_limit};
+use crate::exec::check_apart;
 use crate::recorder::Recorder;
 use crate::vec::GpuVec;
 use crate::wgsl;
@@ -46,6 +47,8 @@ impl Recorder<'_> {
         counted: &GpuVec<T>,
         kind: Indirect,
     ) -> Result<()> {
+        let roles = [arguments.written_as("arguments"), counted.read_as("counted")];
+        check_apart(Stage::here("write_indirect"), roles.into_iter())?;
         let (size, words) = match kind {
             Indirect::Vertices(each) => (each, wgsl!("array(counted_len() * size, 1u, 0u, 0u, 0u)[x]")),
             Indirect::Instances(vertices) => (vertices, wgsl!("array(size, counted_len(), 0u, 0u, 0u)[x]")),

@@ -13,7 +13,7 @@ impl Recorder<'_> {
     /// For each query, how many of the ascending keys in `sorted` come before it.
     #[track_caller]
     pub fn lower_bound<K: Key>(&mut self, sorted: &GpuVec<K>, queries: &GpuVec<K>) -> Result<GpuVec<u32>> {
-        self.each(&queries.cast::<K::Words>()).search(sorted, false, None)
+        self.each(&queries.cast::<K::Words>()).step_of("lower_bound").search(sorted, false, None)
     }
 
     /// [`lower_bound`](Self::lower_bound) into `output`.
@@ -24,13 +24,13 @@ impl Recorder<'_> {
         sorted: &GpuVec<K>,
         queries: &GpuVec<K>,
     ) -> Result<()> {
-        self.each(&queries.cast::<K::Words>()).search(sorted, false, Some(output)).map(drop)
+        self.each(&queries.cast::<K::Words>()).step_of("lower_bound").search(sorted, false, Some(output)).map(drop)
     }
 
     /// For each query, how many of the ascending keys in `sorted` come before it or equal it.
     #[track_caller]
     pub fn upper_bound<K: Key>(&mut self, sorted: &GpuVec<K>, queries: &GpuVec<K>) -> Result<GpuVec<u32>> {
-        self.each(&queries.cast::<K::Words>()).search(sorted, true, None)
+        self.each(&queries.cast::<K::Words>()).step_of("upper_bound").search(sorted, true, None)
     }
 
     /// [`upper_bound`](Self::upper_bound) into `output`.
@@ -41,7 +41,7 @@ impl Recorder<'_> {
         sorted: &GpuVec<K>,
         queries: &GpuVec<K>,
     ) -> Result<()> {
-        self.each(&queries.cast::<K::Words>()).search(sorted, true, Some(output)).map(drop)
+        self.each(&queries.cast::<K::Words>()).step_of("upper_bound").search(sorted, true, Some(output)).map(drop)
     }
 
     /// `values[index]` for each of the indices. One that is past the end is an error.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::each::Each;
 use super::operation::Room;
 use crate::element::Element;
-use crate::error::{Result, check_limit};
+use crate::error::{Error, Result, Stage, check_limit};
 use crate::exec::{Call, GRID_WORDS, Storage, new_loop_state};
 use crate::plan::Work;
 use crate::recorder::{Loop, Recorder};
@@ -80,7 +80,7 @@ impl<'a> Recorder<'a> {
         if most_rounds > 0 {
             self.loops.push(Loop { state: state.storage.clone(), calls: Vec::new() });
             let recorded = match body(self, &state) {
-                Ok(left) => self.end_round(&state, &left.storage),
+                Ok(left) => self.end_round(&state, &left.storage, rounds),
                 Err(error) => Err(error),
             };
             let calls = self.loops.pop().expect("it was pushed above").calls;
@@ -97,10 +97,6 @@ impl<'a> Recorder<'a> {
 
     /// The vectors that a failure leaves as some round did, which must not pass for the loop's result.
     fn left_by_failure(&self, round: &[Arc<Call>]) -> Vec<Arc<Storage>> {
-        // `Gpu::run` returns the failure itself.
-        if self.journal.is_some() && !self.is_warming {
-            return Vec::new();
-        }
         let written = round.iter().flat_map(|call| written_by(call));
         let mut left: Vec<_> = written.filter(|it| !self.is_spare(it)).cloned().collect();
         left.sort_by_key(|vector| vector.address());
@@ -110,8 +106,14 @@ impl<'a> Recorder<'a> {
 
     /// The state inherits any failure of the round, which the next round would otherwise overwrite.
     #[track_caller]
-    fn end_round(&mut self, state: &GpuVec<u32>, left: &Arc<Storage>) -> Result<()> {
-        let mut unread = unread_outputs(&self.loops.last().expect("a loop is being recorded").calls);
+    fn end_round(&mut self, state: &GpuVec<u32>, left: &Arc<Storage>, rounds: Option<&GpuVec<u32>>) -> Result<()> {
+        let calls = &self.loops.last().expect("a loop is being recorded").calls;
+        let is_written = |counter: &GpuVec<u32>| calls.iter().any(|call| call.writes(&counter.storage));
+        if is_written(state) || rounds.is_some_and(is_written) {
+            let what = "have a body that writes to the number of the round, or to `rounds`";
+            return Err(Error::Unsupported { stage: Stage::here("repeat_until_empty"), what });
+        }
+        let mut unread = unread_outputs(calls);
         unread.retain(|output| !Arc::ptr_eq(output, left));
         let (earlier, last) = unread.split_at(unread.len().saturating_sub(HEADERS_AT_ONCE - 1));
         for vectors in earlier.chunks(HEADERS_AT_ONCE) {

@@ -6,8 +6,8 @@ use super::each::{Each, InRows};
 use super::operation::{Operation, Room, Target};
 use super::scan::FLAT_FOLD;
 use crate::element::Element;
-use crate::error::Result;
-use crate::exec::{Items, Spare};
+use crate::error::{Result, Stage};
+use crate::exec::{Items, Spare, check_apart};
 use crate::plan::Work;
 use crate::ragged::{Ragged, Rows};
 use crate::recorder::Recorder;
@@ -49,7 +49,7 @@ impl<'a> Recorder<'a> {
         ranges: Option<&GpuVec<[u32; 2]>>,
     ) -> Result<Ragged<T>> {
         let range = Snippet::new("to_ranges", "vec2(rows_start(i), x)");
-        let ranges = self.rows(ragged).input("rows", ragged).record_map(range, ranges)?;
+        let ranges = self.rows(ragged).step_of("to_ranges").input("rows", ragged).record_map(range, ranges)?;
         Ok(Ragged::from_ranges(&ranges, ragged.values()))
     }
 
@@ -71,12 +71,20 @@ impl<'a> Recorder<'a> {
     }
 
     #[track_caller]
-    pub(super) fn pack<T: Element>(
-        &mut self,
-        name: &'static str,
-        ragged: &Ragged<T>,
-        target: Target<T>,
-    ) -> Result<Ragged<T>> {
+    fn pack<T: Element>(&mut self, name: &'static str, ragged: &Ragged<T>, target: Target<T>) -> Result<Ragged<T>> {
+        if let Some((offsets, values)) = target {
+            let rows = match ragged.rows() {
+                Rows::Offsets(offsets) => offsets.read_as("source rows"),
+                Rows::Ranges(ranges) => ranges.read_as("source rows"),
+            };
+            let roles = [
+                offsets.written_as("offsets"),
+                values.written_as("values"),
+                ragged.values().read_as("source values"),
+                rows,
+            ];
+            check_apart(Stage::here(name), roles.into_iter())?;
+        }
         let (offsets, values) = target.unzip();
         let room = values.unwrap_or(ragged.values()).capacity();
         let items = self.rows(ragged).step_of(name).capacity(room).expanded(offsets)?.input("ragged", ragged);

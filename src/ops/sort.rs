@@ -106,7 +106,7 @@ impl Recorder<'_> {
         let spare_values = input.1.as_ref().map(|values| self.spare(Spare::Values, values.capacity())).transpose()?;
         let spare = (self.spare(Spare::Keys, input.0.capacity())?, spare_values);
         let (is_odd, mut apart) = (digits.len() % 2 == 1, &input);
-        let overlaps = output.as_ref().is_some_and(|output| overlap(output, &input));
+        let overlaps = output.as_ref().is_some_and(|output| sharing(output, &input).next().is_some());
         // A bad row shows only once others have moved, so a sort of rows that fails leaves nothing to keep.
         let reordered = storages(&input).filter(|_| offsets.is_none()).cloned().collect::<Vec<_>>();
         // Another sort may have left a larger spare.
@@ -197,6 +197,11 @@ fn storages<K, V>((keys, values): &Columns<K, V>) -> impl Iterator<Item = &Arc<S
     [&keys.storage].into_iter().chain(values.as_ref().map(|values| &values.storage))
 }
 
-pub(super) fn overlap<K, V>(first: &Columns<K, V>, second: &Columns<K, V>) -> bool {
-    storages(first).any(|one| storages(second).any(|other| one.block().buffer == other.block().buffer))
+/// The pairs of a vector from each that share a buffer.
+pub(super) fn sharing<'v, K, V>(
+    first: &'v Columns<K, V>,
+    second: &'v Columns<K, V>,
+) -> impl Iterator<Item = (&'v Arc<Storage>, &'v Arc<Storage>)> {
+    let pairs = storages(first).flat_map(|one| storages(second).map(move |other| (one, other)));
+    pairs.filter(|(one, other)| one.shares_buffer(other))
 }

@@ -1,9 +1,9 @@
 //! Stable sort within rows: a merge sort for those that fit in workgroup memory, and the radix sort for the others.
 
-use std::panic::Location;
+use std::sync::Arc;
 
 use super::operation::{OVERWRITES_RANGES, Room};
-use super::sort::{Columns, overlap};
+use super::sort::{Columns, sharing};
 use crate::element::Element;
 use crate::error::{Error, Result, Stage};
 use crate::exec::Spare;
@@ -75,17 +75,21 @@ impl Recorder<'_> {
         output: Option<Columns<K, V>>,
         order: &Order,
     ) -> Result<(Ragged<K>, Option<GpuVec<V>>)> {
-        let (columns, location) = ((keys.values().clone(), values.cloned()), Location::caller());
-        let are_ranges = matches!(keys.rows(), Rows::Ranges(_));
-        if are_ranges && output.as_ref().is_some_and(|output| overlap(output, &columns)) {
-            return Err(Error::Unsupported { stage: Stage { operation: "sort", location }, what: OVERWRITES_RANGES });
+        let (columns, stage) = ((keys.values().clone(), values.cloned()), Stage::here("sort"));
+        for (written, read) in output.iter().flat_map(|output| sharing(output, &columns)) {
+            if matches!(keys.rows(), Rows::Ranges(_)) {
+                return Err(Error::Unsupported { stage, what: OVERWRITES_RANGES });
+            } else if !Arc::ptr_eq(written, read) {
+                // Short rows would land on long ones that are yet to be read.
+                return Err(Error::Aliased { stage, first: "items".into(), second: "output".into() });
+            }
         }
         let values = match values {
             Some(values) => Some(self.packed(&keys.with_values(values), Spare::PackedPaired)?.1),
             None => None,
         };
         let (offsets, packed) = self.packed(keys, Spare::Packed)?;
-        let offsets = self.lasting(offsets, location)?;
+        let offsets = self.lasting(offsets, stage.location)?;
         let (keys, values) = self.radix_sort("sort", (packed, values), output, Some(&offsets), order)?;
         Ok((Ragged::from_offsets(&offsets, &keys), values))
     }

@@ -3,7 +3,7 @@
 use std::assert_matches;
 
 use wgpu::BufferUsages;
-use wgpu_ragged::{Error, Gpu, Monoid, wgsl};
+use wgpu_ragged::{Error, Gpu, GpuVec, Indirect, Monoid, Order, Ragged, Recorder, wgsl};
 
 use crate::support::*;
 
@@ -26,6 +26,43 @@ async fn aliased_buffers_are_refused() {
     let reversed =
         compute(&gpu, |rec| rec.each(&values).input("same", &values).map::<u32>(wgsl!("same[same_len() - 1u - i]")));
     assert_eq!(reversed.await, [3, 2, 1], "reading one vector twice is fine");
+}
+
+#[gpu_test]
+async fn aliases_across_the_steps_of_a_call_are_refused_before_the_first() {
+    let gpu = gpu().await;
+    let [offsets, values, other] = [[0u32, 1, 3], [7, 2, 7], [4, 5, 6]].map(|words| gpu.upload(&words).unwrap());
+    let (rows, second) = (Ragged::from_offsets(&offsets, &values), gpu.upload(&[1u32]).unwrap());
+    let shifted = gpu.wrap_range::<u32>(&values.buffer(), 1..3).unwrap();
+    let errors = submit(&gpu, |rec| {
+        Ok([
+            ("to_offsets", rec.to_offsets_into(&values, &other, &rows).err()),
+            ("take_rows", rec.take_rows_into(&offsets, &values, &rows, &second).err()),
+            ("filter_rows", rec.filter_rows_into(&offsets, &values, &rows, wgsl!("x > 1u")).err()),
+            ("rows_by_key", rec.rows_by_key_into(&other, &other, &offsets, &values, 4).err()),
+            ("group_by_key", rec.group_by_key_into((&other, &other, &values), &values, Order::ascending()).err()),
+            ("group_by_key", rec.group_by_key_into((&other, &offsets, &other), &values, Order::ascending()).err()),
+            ("run_lengths", rec.run_lengths_into((&other, &other), &values).err()),
+            ("filter", rec.in_rows(&rows).filter_into(&other, &other, IS_ODD).err()),
+            ("filter", rec.in_rows(&rows).output("named", &other).filter_into(&other, &second, IS_ODD).err()),
+            ("sort", rec.sort_rows_into(&shifted, &rows, Order::ascending()).err()),
+            ("write_indirect", rec.write_indirect(&other, &other, Indirect::Instances(6)).err()),
+            ("lower_bound", rec.lower_bound_into(&other, &other, &values).err()),
+        ])
+    });
+    for (name, error) in errors {
+        assert_matches!(error, Some(Error::Aliased { stage, .. }) if stage.operation == name && stage.location.file() == file!(), "{name}");
+    }
+    assert_eq!(gpu.read_rows_async(&rows).await.unwrap(), [vec![7], vec![2, 7]]);
+    assert_eq!(read(&gpu, &other).await, [4, 5, 6]);
+
+    let double = |rec: &mut Recorder, it: &GpuVec<u32>| rec.each(it).map_into(it, wgsl!("2u * x")).map(|()| it.clone());
+    for error in [
+        failure(&gpu, |rec| rec.repeat_until_empty(2, |rec, round| double(rec, round))).await,
+        failure(&gpu, |rec| rec.repeat_until_empty_into(&other, 2, |rec, _| double(rec, &other))).await,
+    ] {
+        assert_mentions(&error, &["repeat_until_empty", "number of the round"]);
+    }
 }
 
 #[gpu_test]

@@ -104,6 +104,10 @@ async fn run_grows_the_values_of_the_rows_that_it_goes_over() {
     let (rows, offsets) = new_rows();
     let counted = run(&gpu, |rec| rec.rows(&rows).emit_rows_into(&offsets, rows.values(), wgsl!("emit(i); emit(x);")));
     assert_eq!(gpu.read_rows_async(&counted.await).await.unwrap(), [[0, 2], [1, 1]]);
+    // Here the output that fits is the one that the retry goes by.
+    let (rows, values) = (gpu.upload_rows(&[vec![1u32; 5]]).unwrap(), gpu.with_capacity::<u32>(1).unwrap());
+    let zeros = run(&gpu, |rec| rec.rows(&rows).zeroed_rows_into(rows.values(), &values)).await;
+    assert_eq!(gpu.read_rows_async(&zeros).await.unwrap(), [[0; 5]]);
 }
 
 #[gpu_test]

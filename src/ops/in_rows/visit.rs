@@ -4,8 +4,8 @@ use std::panic::Location;
 
 use crate::arena::Arena;
 use crate::element::Element;
-use crate::error::Result;
-use crate::exec::Spare;
+use crate::error::{Result, Stage};
+use crate::exec::{Spare, check_apart, named_roles};
 use crate::ops::each::{Each, InRows};
 use crate::ops::operation::{Operation, Room, Target};
 use crate::plan::Work;
@@ -87,13 +87,18 @@ impl<'r, 'a, T: Element> Each<'r, 'a, T, InRows> {
         Ok(self.locating(name, Some(snippet), true)?.recast())
     }
 
-    fn regrouping(&mut self, name: &'static str) -> Result<Regrouping> {
+    fn regrouping<U: Element>(&mut self, name: &'static str, target: Target<U>) -> Result<Regrouping> {
+        if let Some((offsets, values)) = target {
+            let named = named_roles(&self.draft.kernel, &self.draft.named).filter(|role| role.writes);
+            let roles = [offsets.written_as("offsets"), values.written_as("values")].into_iter().chain(named);
+            check_apart(Stage { operation: name, location: self.draft.location }, roles)?;
+        }
         let places = self.recorder.spare(Spare::Places, self.draft.items.capacity() as usize + 1)?;
         Ok(Regrouping { name, offsets: self.offsets(), places, location: self.draft.location })
     }
 
     fn emit_in_rows<U: Element>(mut self, body: Snippet, target: Target<U>) -> Result<Ragged<U>> {
-        let (regrouping, hooks) = (self.regrouping("emit_rows")?, shader_file!("ops/emit_offsets.wgsl"));
+        let (regrouping, hooks) = (self.regrouping("emit_rows", target)?, shader_file!("ops/emit_offsets.wgsl"));
         let mut operation =
             self.flat("emit_rows", &body)?.emission("emit_rows", Work::Emit, Part::body(body), hooks)?;
         let values = operation.output("output", Room::Unknown, target.map(|(_, values)| values))?;
@@ -102,7 +107,7 @@ impl<'r, 'a, T: Element> Each<'r, 'a, T, InRows> {
     }
 
     fn filter_in_rows(mut self, predicate: Snippet, target: Target<T>) -> Result<Ragged<T>> {
-        let (regrouping, hooks) = (self.regrouping("filter")?, shader_file!("ops/filter_rows.wgsl"));
+        let (regrouping, hooks) = (self.regrouping("filter", target)?, shader_file!("ops/filter_rows.wgsl"));
         let mut operation = self.flat("filter", &predicate)?.testing(predicate).selection("filter", hooks)?;
         let values = operation.output("output", Room::AtMostItems, target.map(|(_, values)| values))?;
         operation.output("places", Room::Moved, Some(&regrouping.places))?;
