@@ -28,6 +28,7 @@ fn copy(like: &Call, ty: &'static Type, from: &Arc<Storage>, to: &Arc<Storage>) 
         work: Work::Map,
         kernel: Arc::new(kernel),
         items: Items::Vector(from.clone()),
+        has_guessed_size: false,
         outputs: vec![Output { storage: to.clone(), follows_items: None, effect: Effect::SetsLen }],
         named: like.loops().cloned().collect(),
         uniforms: Vec::new(),

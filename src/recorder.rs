@@ -24,6 +24,8 @@ pub struct Recorder<'a> {
     pub(crate) plans: Vec<(Stage, Plan)>,
     /// Whether the calls are gathered to be compiled, for `run` and for `record`.
     pub(crate) is_warming: bool,
+    /// Whether it has met a vector with a guessed capacity, from which any later one may follow.
+    pub(crate) has_guessed: bool,
     /// Vectors that an operation uses between its own steps, and that the next may use again.
     spares: Vec<(Spare, Arc<Storage>)>,
     /// The loops whose bodies are being recorded, outermost first.
@@ -69,7 +71,16 @@ impl<'a> Recorder<'a> {
     pub(crate) fn new(gpu: &'a Gpu, commands: Option<&'a mut wgpu::CommandEncoder>, watched: bool) -> Self {
         let encoder = commands.map(|commands| Encoder::new(&gpu.context, commands, watched));
         let journal = watched.then(Journal::default);
-        Self { gpu, encoder, journal, plans: Vec::new(), is_warming: false, spares: Vec::new(), loops: Vec::new() }
+        Self {
+            gpu,
+            encoder,
+            journal,
+            plans: Vec::new(),
+            is_warming: false,
+            has_guessed: false,
+            spares: Vec::new(),
+            loops: Vec::new(),
+        }
     }
 
     /// Each operation recorded so far, with the plan chosen for it.

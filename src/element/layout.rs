@@ -173,6 +173,14 @@ impl Type {
         .into_iter()
     }
 
+    pub(crate) fn has_floats(&self) -> bool {
+        match self {
+            Self::Scalar(scalar) => scalar.is_float(),
+            Self::Matrix(_) => true,
+            _ => self.parts().any(Self::has_floats),
+        }
+    }
+
     /// Whether WGSL's stricter layout for uniforms leaves every byte where it is.
     pub(crate) fn fits_uniform(&self) -> bool {
         let is_composite = |ty: &Self| ty.components().is_none();

@@ -95,6 +95,8 @@ pub(crate) struct Call {
     pub work: Work,
     pub kernel: Arc<Kernel>,
     pub items: Items,
+    /// Whether the items' capacity may depend on earlier jobs.
+    pub has_guessed_size: bool,
     /// In the order of the kernel's outputs.
     pub outputs: Vec<Output>,
     /// In the order of the kernel's named vectors.
@@ -210,6 +212,9 @@ impl Call {
             work: self.work,
             items: self.steps(),
             rows: self.walked_rows(),
+            ignores_size: self.has_guessed_size
+                && (holds_totals || self.work == Work::Reduce)
+                && kernel.acc.has_floats(),
             item_bytes: held.max().unwrap_or(0) as u32,
             output_bytes: kernel.output().map_or(0, |ty| staged * ty.stride() as u32),
             acc_bytes: kernel.scanned_bytes() as u32,

@@ -130,6 +130,8 @@ pub(crate) struct Storage {
     pub growable: bool,
     /// The most that it can grow to.
     pub max_elements: u32,
+    /// Whether its capacity may come from what a line of code needed in an earlier job.
+    pub is_guessed: bool,
     block: Mutex<Block>,
 }
 
@@ -137,7 +139,7 @@ impl Storage {
     fn new(context: &Context, block: Block, growable: bool, max_elements: u32) -> Result<Self> {
         let header = context.buffer("wgpu-ragged header", size_of::<Header>() as u64, USAGE | BufferUsages::UNIFORM)?;
         let (device, element_bytes) = (context.device.clone(), block.element_bytes);
-        Ok(Self { device, header, element_bytes, growable, max_elements, block: Mutex::new(block) })
+        Ok(Self { device, header, element_bytes, growable, max_elements, is_guessed: false, block: Mutex::new(block) })
     }
 
     /// Storage whose header says "not computed" until something writes it.

@@ -7,7 +7,7 @@ use crate::element::Element;
 use crate::element::layout::Type;
 use crate::error::{Error, Result, Stage};
 use crate::exec::{
-    Call, Context, Effect, Guard, Handle, Items, Output, ScratchRequest, Spare, Storage, register_stage,
+    Call, Contents, Context, Effect, Guard, Handle, Items, Output, ScratchRequest, Spare, Storage, register_stage,
 };
 use crate::plan::{Extent, TeamJob, Work};
 use crate::recorder::Recorder;
@@ -110,6 +110,7 @@ impl<'r, 'a> Operation<'r, 'a> {
         let stage = Stage { operation: draft.step_of.unwrap_or(name), location: draft.location };
         draft.refusal(work).map_or(Ok(()), |what| Err(Error::Unsupported { stage, what }))?;
         draft.push_shapes();
+        recorder.has_guessed |= draft.items.storage().into_iter().chain(&draft.named).any(|vector| vector.is_guessed);
         for around in &recorder.loops {
             draft.kernel.named.push(Named::around());
             draft.named.push(around.state.clone());
@@ -121,7 +122,7 @@ impl<'r, 'a> Operation<'r, 'a> {
         &self.recorder.gpu.context
     }
 
-    fn first_capacity(&self, room: Room, element_bytes: usize) -> usize {
+    fn first_capacity(&mut self, room: Room, element_bytes: usize) -> usize {
         let items = self.draft.items.capacity();
         let most = self.context().max_elements(element_bytes as u32);
         let guess = match (room, self.draft.capacity) {
@@ -135,6 +136,7 @@ impl<'r, 'a> Operation<'r, 'a> {
             (_, Some(capacity)) => return capacity,
             (Room::AtMostItems, None) => items,
             (Room::Unknown, None) => {
+                self.recorder.has_guessed = true;
                 let grown = self.context().grown_capacities.lock().get(&(self.stage_number, items)).copied();
                 grown.unwrap_or(items.max(256))
             }
@@ -159,7 +161,13 @@ impl<'r, 'a> Operation<'r, 'a> {
                     Room::AtMostItems if self.draft.capacity.is_none() => Some(0),
                     _ => None,
                 };
-                (GpuVec::uncomputed(self.context(), self.first_capacity(room, size_of::<U>()))?, follows_items)
+                let capacity = self.first_capacity(room, size_of::<U>()) as u64;
+                let allocate = |element_bytes| {
+                    let mut storage = Storage::allocate(self.context(), element_bytes, capacity, Contents::Any)?;
+                    storage.is_guessed = self.recorder.has_guessed;
+                    Ok(storage)
+                };
+                (GpuVec::new(self.context(), allocate)?, follows_items)
             }
         };
         self.add_output(name, U::TYPE, room, &vector.storage, follows_items).map(|()| vector)
@@ -192,7 +200,8 @@ impl<'r, 'a> Operation<'r, 'a> {
 
     /// Adds an output that is only a length, and so takes no memory.
     pub fn count_output(&mut self) -> Result<Arc<Storage>> {
-        let storage = self.recorder.spare_storage(Spare::Count, 0, self.first_capacity(Room::Unknown, 0))?;
+        let capacity = self.first_capacity(Room::Unknown, 0);
+        let storage = self.recorder.spare_storage(Spare::Count, 0, capacity)?;
         self.add_output("counted", u32::TYPE, Room::Unknown, &storage, None).map(|()| storage)
     }
 
@@ -218,6 +227,7 @@ impl<'r, 'a> Operation<'r, 'a> {
             work,
             kernel,
             items,
+            has_guessed_size: recorder.has_guessed,
             outputs,
             named,
             uniforms,

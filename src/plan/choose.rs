@@ -26,11 +26,11 @@ pub fn plan(device: &Capabilities, ranking: &Ranking, job: &Job, force: &Force) 
     };
     // A short reduce gains from being one dispatch, where the look-back is fast at all.
     let look_back_is_fast = ranking.variants(Work::Scan).next().is_some_and(|(_, carry)| carry == Carry::LookBack);
-    let is_short_reduce = job.work == Work::Reduce && job.items <= tuning::LOOK_BACK_REDUCE_ITEMS;
+    let is_short_reduce = job.work == Work::Reduce && job.size() <= tuning::LOOK_BACK_REDUCE_ITEMS;
     let mut variants: Vec<_> = ranking.variants(job.work).collect();
     variants.sort_by_key(|(_, carry)| match carry {
         _ if force.carry == Some(Carry::Unordered) => 0,
-        Carry::OneWorkgroup if job.items <= tuning::ONE_WORKGROUP_ITEMS => 0,
+        Carry::OneWorkgroup if job.size() <= tuning::ONE_WORKGROUP_ITEMS => 0,
         Carry::LookBack if job.acc_words > Some(tuning::FAST_LOOK_BACK_WORDS) => 3,
         Carry::OneWorkgroup => 4,
         Carry::LookBack if is_short_reduce && look_back_is_fast => 1,
@@ -125,7 +125,7 @@ pub(super) fn require(holds: bool, reason: &str) -> Result<()> {
 
 /// The tuned shape, with fewer items for each lane where items or snippets are large.
 pub(super) fn fitted_shape(device: &Capabilities, job: &Job, step: Option<Step>, carry: Option<Carry>) -> Shape {
-    let is_large = |bytes: u32| u64::from(job.items) * u64::from(bytes) > 4 * u64::from(tuning::SMALL_TILE_ITEMS);
+    let is_large = |bytes: u32| u64::from(job.size()) * u64::from(bytes) > 4 * u64::from(tuning::SMALL_TILE_ITEMS);
     let wide = tuning::wide_shape(job, step).filter(|_| is_large(job.item_bytes));
     let tuned = wide.unwrap_or(tuning::shapes(job, step, carry)[usize::from(is_large(4))]);
     let widening = if wide.is_some() { 4 } else { job.item_bytes.max(4) };

@@ -103,6 +103,8 @@ pub struct Job {
     pub items: u32,
     /// How many of those are rows.
     pub rows: u32,
+    /// Whether to plan alike for any number of items, as floats must not round by a capacity that was only guessed.
+    pub ignores_size: bool,
     /// The bytes that a lane holds for each item.
     pub item_bytes: u32,
     /// The bytes of an output element in workgroup memory.
@@ -123,6 +125,13 @@ pub struct Job {
     pub is_single_row: bool,
     /// Whether a radix pass is within each long row.
     pub in_long_rows: bool,
+}
+
+impl Job {
+    /// The number of items that the variant and its tiles are chosen for.
+    fn size(&self) -> u32 {
+        if self.ignores_size { tuning::LOOK_BACK_REDUCE_ITEMS } else { self.items }
+    }
 }
 
 /// Choices to make in the planner's place. Those that are `None` stay with the planner.

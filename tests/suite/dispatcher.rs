@@ -28,6 +28,7 @@ fn job(work: Work, items: u32) -> Job {
         work,
         items,
         rows: 0,
+        ignores_size: false,
         item_bytes: 4,
         output_bytes: 4,
         acc_bytes: 4,
