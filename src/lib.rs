@@ -64,9 +64,10 @@ pub use wgsl::Snippet;
 #[cfg(feature = "arrow")]
 pub use arrow_array;
 pub use half::f16;
-/// `derive` that also takes [`element!`], which then needs no list of fields.
+/// A `derive` that also takes [`element!`], which then needs no list of fields. Under that name, it would clash with the
+/// prelude's in a glob import.
 #[cfg(feature = "derive")]
-pub use macro_rules_attribute::derive;
+pub use macro_rules_attribute::derive as derives;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/teams.md")]

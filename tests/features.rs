@@ -8,15 +8,19 @@ use wgpu_ragged::arrow_array::builder::{FixedSizeListBuilder, Float32Builder, Li
 use wgpu_ragged::arrow_array::cast::AsArray;
 use wgpu_ragged::arrow_array::types::Int32Type;
 use wgpu_ragged::arrow_array::{Array, ArrayRef, Int32Array, LargeListArray, ListArray};
-use wgpu_ragged::{Gpu, ListKind, Monoid, Ragged, element, wgsl};
+use wgpu_ragged::*;
 
 const KINDS: [ListKind; 4] = [ListKind::List, ListKind::LargeList, ListKind::ListView, ListKind::LargeListView];
+
+/// No feature may export a name that a glob import makes clash with the prelude's.
+#[derive(Clone)]
+struct _Plain;
 
 fn gpu() -> Gpu {
     pollster::block_on(Gpu::new()).unwrap()
 }
 
-#[wgpu_ragged::derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable, element!)]
+#[wgpu_ragged::derives(Clone, Copy, Debug, PartialEq, Pod, Zeroable, element!)]
 #[repr(C)]
 pub(crate) struct Body {
     /// Fields may have docs.

@@ -118,7 +118,7 @@ numbers! {
 /// wgpu_ragged::element!(Particle { position, mass, velocity, _padding });
 /// ```
 ///
-/// With the feature `derive`, write `#[wgpu_ragged::derive(Clone, Copy, Pod, Zeroable, element!)]` on the struct instead.
+/// With the feature `derive`, write `#[wgpu_ragged::derives(Clone, Copy, Pod, Zeroable, element!)]` on the struct instead.
 #[macro_export]
 macro_rules! element {
     ($(#[$outer:meta])* $visibility:vis struct $name:ident {
