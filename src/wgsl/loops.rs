@@ -1,4 +1,4 @@
-//! Makes sure that the user's loops end, so that wgpu need not count the turns of every loop.
+//! Bounds the user's loops, if only in principle, so that wgpu need not count the turns of every loop.
 //!
 //! Drivers may miscompile an endless loop, so wgpu gives each loop a 64-bit count. That costs a
 //! tight loop more than its own work. Here only the loops that might not end get one.

@@ -28,6 +28,21 @@ pub(super) fn check(name: &str) -> Result<()> {
     }
 }
 
+/// The parameters in `signature` that `body` mentions, other than as a member.
+pub(super) fn used_parameters<'a>(signature: &'a str, body: &'a str) -> impl Iterator<Item = &'a str> {
+    let parameters = tokens(signature.trim_start_matches("fn $")).filter_map(|token| token.text.strip_prefix('$'));
+    parameters.filter(|name| {
+        let before = [""].into_iter().chain(tokens(body).map(|token| token.text));
+        before.zip(tokens(body)).any(|(before, token)| before != "." && token.text == *name)
+    })
+}
+
+/// Checks that no snippet gets its parameter where it may mean a helper.
+pub(super) fn check_helpers_in_sight(helpers: &[String], used_parameters: &[String]) -> Result<()> {
+    let hidden = helpers.iter().find(|name| used_parameters.contains(name));
+    hidden.map_or(Ok(()), |name| refuse(name, "a snippet's parameter hides the helper of that name"))
+}
+
 /// Checks that a snippet's parameter would not hide the input, output or uniform called `name`.
 fn check_not_hidden(name: &str, signature: &str) -> Result<()> {
     let parameter = format!("${name}");

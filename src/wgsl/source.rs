@@ -43,6 +43,8 @@ pub(super) struct Source {
     pieces: Vec<Piece>,
     aliases: Aliases,
     helper_names: Vec<String>,
+    /// The parameters that snippets mention.
+    used_parameters: Vec<String>,
 }
 
 /// What [`Source::end_scope`] puts back.
@@ -161,6 +163,7 @@ impl Source {
     pub fn function(&mut self, signature: &str, snippet: &Snippet) -> Result<()> {
         check_tokens(snippet, &self.dialect)?;
         let (signature, text) = (self.without_aliases(signature), &*snippet.text);
+        self.used_parameters.extend(names::used_parameters(&signature, text).map(String::from));
         let statements_end = outer_tokens(text).filter(|token| matches!(token.text, ";" | "}")).last();
         let split = statements_end.map_or(0, |token| token.end());
 
@@ -206,6 +209,7 @@ impl Source {
         // Some arrays are no variables, and their names are taken all the same.
         let is_declared = |name: &str| declared.iter().any(|declared| declared.text.strip_prefix('$') == Some(name));
         user_names.extend(self.dialect.arrays.iter().map(|array| &*array.name).filter(|name| !is_declared(name)));
+        names::check_helpers_in_sight(&self.helper_names, &self.used_parameters)?;
         names::check_module_scope(&user_names, &library)?;
 
         let names = user_names.into_iter().map(String::from).collect();

@@ -179,9 +179,16 @@ async fn names_stay_names() {
         failure(&gpu, |rec| rec.range(1).helpers(wgsl!("fn select() {}")).filter(IS_ODD)).await,
         failure(&gpu, |rec| rec.range(1).uniform("emit", 1u32).emit::<u32>(wgsl!(""))).await,
         failure(&gpu, |rec| rec.range(1).uniform("a", 1u32).scan(affine())).await,
+        failure(&gpu, |rec| rec.range(1).helpers(wgsl!("const i = 9u;")).map::<u32>(wgsl!("i"))).await,
+        failure(&gpu, |rec| {
+            rec.range(1).expand()?.helpers(wgsl!("const rank = 9u;")).emit::<u32>(wgsl!("emit(rank);"))
+        })
+        .await,
     ] {
         assert_matches!(error, Error::Name { .. });
     }
+    let helpers = wgsl!("const x = 4u; fn pair() -> vec2<u32> { return vec2(x); }");
+    assert_eq!(compute(&gpu, |rec| rec.range(2).helpers(helpers).map::<u32>(wgsl!("pair().x + i"))).await, [4, 5]);
 }
 
 #[gpu_test]
