@@ -65,7 +65,7 @@ impl Order {
         Self { descends: true, bits: None }
     }
 
-    /// Goes by these bits alone, where bit 0 counts least. Each 8 bits fewer save a pass.
+    /// Goes by these bits alone, where bit 0 counts least, and those of a negative float are inverted. Each 8 bits fewer save a pass.
     pub fn bits(self, bits: Range<u32>) -> Self {
         Self { bits: Some(bits), ..self }
     }
@@ -75,7 +75,16 @@ impl Order {
         let key_bits = 8 * size_of::<K>() as u32;
         let bits = self.bits.clone().unwrap_or(0..key_bits);
         check_limit("bits of a key", bits.end.into(), key_bits.into(), "End the range of bits there")?;
-        Ok(bits.start.min(bits.end)..bits.end)
+        let advice = "Start the range at its lower end, and use `Order::descending` for the direction";
+        check_limit("bits below a range of bits", bits.start.into(), bits.end.into(), advice).map(|()| bits)
+    }
+
+    /// For keys as `keys.wgsl` has them: the bits that it goes by, and the flips.
+    pub(crate) fn in_words<K: Key>(&self) -> Result<([u32; 2], [u32; 4])> {
+        let words = |bits: u64| bytemuck::cast::<_, [u32; 2]>(bits << (64 - 8 * size_of::<K>()));
+        let below = |end: u32| u64::MAX.unbounded_shr(64 - end);
+        let bits = self.checked_bits::<K>()?;
+        Ok((words(below(bits.end) - below(bits.start)), bytemuck::cast(self.flips::<K>().map(words))))
     }
 
     /// The bits to flip, in a key without its top bit and in one with, so that keys order as unsigned numbers.

@@ -54,7 +54,7 @@ impl<'a> Recorder<'a> {
     /// # Ok::<(), wgpu_ragged::Error>(())
     /// ```
     ///
-    /// With a range of bits in `order`, the keys must not differ in any others.
+    /// With a range of bits in `order`, keys that agree in those are one group, which the first of them stands for.
     #[track_caller]
     pub fn group_by_key<K: Key>(&mut self, keys: &GpuVec<K>, order: Order) -> Result<Groups<K>> {
         self.record_groups(keys, order, (None, None, None))
@@ -124,13 +124,13 @@ impl<'a> Recorder<'a> {
     /// The first key of each run of equal neighbours. After a sort, that is each key once.
     #[track_caller]
     pub fn unique<K: Key>(&mut self, keys: &GpuVec<K>) -> Result<GpuVec<K>> {
-        Ok(self.run_starts("unique", keys).record_filter(None)?.cast())
+        Ok(self.run_starts("unique", keys, None)?.record_filter(None)?.cast())
     }
 
     /// [`unique`](Self::unique) into `output`.
     #[track_caller]
     pub fn unique_into<K: Key>(&mut self, output: &GpuVec<K>, keys: &GpuVec<K>) -> Result<()> {
-        self.run_starts("unique", keys).record_filter(Some(&output.cast())).map(drop)
+        self.run_starts("unique", keys, None)?.record_filter(Some(&output.cast())).map(drop)
     }
 
     /// The key and the length of each run of equal neighbours.
@@ -147,10 +147,22 @@ impl<'a> Recorder<'a> {
         self.record_run_lengths(keys, (Some(outputs.0), Some(outputs.1))).map(drop)
     }
 
-    /// A filter that keeps the first key of each run.
+    /// A filter that keeps the first key of each run of keys that are equal, or that `order` takes for equal.
     #[track_caller]
-    fn run_starts<K: Key>(&mut self, name: &'static str, keys: &GpuVec<K>) -> Each<'_, 'a, K::Words> {
-        self.each(&keys.cast::<K::Words>()).step_of(name).with_keys(keys).testing(wgsl!("starts_run(words_of(x), i)"))
+    fn run_starts<K: Key>(
+        &mut self,
+        name: &'static str,
+        keys: &GpuVec<K>,
+        order: Option<&Order>,
+    ) -> Result<Each<'_, 'a, K::Words>> {
+        let each = self.each(&keys.cast::<K::Words>()).step_of(name).with_keys(keys);
+        Ok(match order.map(Order::in_words::<K>).transpose()? {
+            Some((mask, flips)) => each
+                .uniform("mask", mask)
+                .uniform("flips", flips)
+                .testing(wgsl!("starts_group(words_of(x), i, mask, flips)")),
+            None => each.testing(wgsl!("starts_run(words_of(x), i)")),
+        })
     }
 
     /// The first key of each run, and the runs as rows, in one pass.
@@ -159,9 +171,10 @@ impl<'a> Recorder<'a> {
         &mut self,
         name: &'static str,
         keys: &GpuVec<K>,
+        order: Option<&Order>,
         (firsts, offsets): (Option<&GpuVec<K>>, Option<&GpuVec<u32>>),
     ) -> Result<(GpuVec<K>, Ragged<K>)> {
-        let mut operation = self.run_starts(name, keys).selection(name, shader_file!("ops/runs.wgsl"))?;
+        let mut operation = self.run_starts(name, keys, order)?.selection(name, shader_file!("ops/runs.wgsl"))?;
         let firsts = operation.output("output", Room::AtMostItems, firsts.map(GpuVec::cast::<K::Words>).as_ref())?;
         let offsets = operation.output("offsets", Room::Offsets, offsets)?;
         operation.record().map(|()| (firsts.cast(), Ragged::from_offsets(&offsets, keys)))
@@ -170,7 +183,7 @@ impl<'a> Recorder<'a> {
     #[track_caller]
     fn record_runs<K: Key>(&mut self, keys: &GpuVec<K>, offsets: Option<&GpuVec<u32>>) -> Result<Ragged<K>> {
         let firsts = self.spare(Spare::Keys, keys.capacity())?;
-        Ok(self.split_runs("runs", keys, (Some(&firsts), offsets))?.1)
+        Ok(self.split_runs("runs", keys, None, (Some(&firsts), offsets))?.1)
     }
 
     #[track_caller]
@@ -181,7 +194,7 @@ impl<'a> Recorder<'a> {
     ) -> Result<(GpuVec<K>, GpuVec<u32>)> {
         let most = self.gpu.context.max_elements(4) as usize;
         let offsets = self.spare(Spare::Runs, most.min(keys.capacity() + 1))?;
-        let (firsts, runs) = self.split_runs("run_lengths", keys, (firsts, Some(&offsets)))?;
+        let (firsts, runs) = self.split_runs("run_lengths", keys, None, (firsts, Some(&offsets)))?;
         Ok((firsts, self.rows(&runs).step_of("run_lengths").record_map(Snippet::new("run_lengths", "x"), lengths)?))
     }
 
@@ -218,7 +231,7 @@ impl<'a> Recorder<'a> {
         self.each(&keys.cast::<K::Words>()).step_of("group_by_key").map_into::<u32>(&places, wgsl!("i"))?;
         let (input, output) = ((keys.clone(), Some(places)), (sorted, indices.cloned()));
         let (sorted, indices) = self.radix_sort("group_by_key", input, Some(output), None, &order)?;
-        let (keys, runs) = self.split_runs("group_by_key", &sorted, (distinct, offsets))?;
+        let (keys, runs) = self.split_runs("group_by_key", &sorted, Some(&order), (distinct, offsets))?;
         Ok(Groups { keys, indices: runs.with_values(&indices.expect("values came in")) })
     }
 }

@@ -248,4 +248,29 @@ async fn scatter_undoes_gather_and_both_name_a_bad_index() {
         assert_matches!(error, Error::LengthsDiffer { items: 2, paired: 3, .. });
     }
     assert_mentions(&failure(&gpu, |rec| rec.sort(&good, Order::ascending().bits(0..33))).await, &["33 bits of a key"]);
+    let reversed = Order::ascending().bits(std::ops::Range { start: 16, end: 8 });
+    assert_mentions(&failure(&gpu, |rec| rec.sort(&good, reversed)).await, &["lower end"]);
+}
+
+#[gpu_test]
+async fn keys_are_grouped_by_their_range_of_bits() {
+    let gpu = gpu().await;
+    let (words, pairs) = (
+        gpu.upload(&[0x112u32, 0x23, 0x14, 0x112]).unwrap(),
+        gpu.upload(&[[3u32, 9], [2, 9], [1, 0], [5, 7]]).unwrap(),
+    );
+    let (by_word, by_pair) = run(&gpu, |rec| {
+        Ok((
+            rec.group_by_key(&words, Order::ascending().bits(4..8))?,
+            rec.group_by_key(&pairs, Order::descending().bits(32..33))?,
+        ))
+    })
+    .await;
+    assert_eq!(
+        (read(&gpu, &by_word.keys).await, read(&gpu, &by_pair.keys).await),
+        (vec![0x112, 0x23], vec![[3, 9], [2, 9]])
+    );
+    for indices in [by_word.indices, by_pair.indices] {
+        assert_eq!(gpu.read_rows_async(&indices).await.unwrap(), [vec![0, 2, 3], vec![1]]);
+    }
 }
