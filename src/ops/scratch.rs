@@ -7,7 +7,7 @@ use crate::element::Element;
 use crate::size::Size;
 use crate::wgsl::Scratch;
 
-impl<T: Element> Each<'_, '_, T> {
+impl<T: Element, By> Each<'_, '_, T, By> {
     /// Gives each thread of a `map` or `for_each` an array of its own, all zero at the start: `name[j]`,
     /// `name_len()`, and `name_at(j)` and `name_set(j, value)`, which are guarded.
     ///

@@ -66,15 +66,13 @@ impl Buffer<'_> {
         source_readers(grain, &self.read("index"), self.packed.then_some(whole_run))
     }
 
-    /// Declares `write_NAME`, and `write_NAME_run`, which stops at `end`, and with `keeps_to_rows` at their edges.
+    /// Declares `write_NAME`, and `write_NAME_run`, which stops at `end`. With `keeps_to_rows`, both leave what is in no row.
     /// With `keeps_to_window`, the first drops what belongs to another dispatch.
     pub fn writers(&self, grain: u32, keeps_to_rows: bool, keeps_to_window: bool) -> String {
         let Self { name, ty, .. } = self;
         let in_rows =
             |k: u32| if keeps_to_rows { format!("&& !is_outside(run * GRAIN + {k}u)") } else { String::new() };
-        let one = |k| {
-            format!("if run * GRAIN + {k}u < end {} {{ write_{name}(run * GRAIN + {k}u, values[{k}]); }} ", in_rows(k))
-        };
+        let one = |k| format!("if run * GRAIN + {k}u < end {{ write_{name}(run * GRAIN + {k}u, values[{k}]); }} ");
         let singly: String = (0..grain).map(one).collect();
         let run = match self.packed {
             true => format!(
@@ -86,6 +84,9 @@ impl Buffer<'_> {
             false => singly,
         };
         let mut write = self.write("index", "value");
+        if keeps_to_rows {
+            write = format!("if !is_outside(index) {{ {write} }}");
+        }
         if keeps_to_window {
             write = format!("if index >= params.output_window.x && index < params.output_window.y {{ {write} }}");
         }

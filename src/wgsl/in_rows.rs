@@ -23,7 +23,8 @@ impl Kernel {
     /// Whether the code so far, or `next`, has to find its items' rows.
     pub fn locates(&self, next: Option<&Snippet>) -> bool {
         let maps = self.maps.iter().map(|(snippet, _)| snippet);
-        let asks = |segments: &Segments| maps.chain(next).any(|snippet| segments.is_needed_by(snippet));
+        let sizes = self.scratch.iter().flat_map(|array| array.sizes.iter().flatten());
+        let asks = |segments: &Segments| maps.chain(sizes).chain(next).any(|snippet| segments.is_needed_by(snippet));
         self.origin == Origin::Ranges || self.segments.as_ref().is_some_and(asks)
     }
 

@@ -6,7 +6,7 @@ use std::fmt::Debug;
 use bytemuck::{Pod, Zeroable};
 use wgpu::Features;
 use wgpu_ragged::plan::Force;
-use wgpu_ragged::{Element, Error, Gpu, Monoid, Number, element, f16, wgsl};
+use wgpu_ragged::{Element, Error, Gpu, Monoid, Number, Ragged, element, f16, wgsl};
 
 use crate::support::*;
 
@@ -65,6 +65,15 @@ async fn check_element<T: Element + PartialEq + Debug>(
     assert_same(&compute(gpu, |rec| rec.filter(&input, wgsl!("i % 3u == 0u"))).await, &every_third, name);
     let emitted = compute(gpu, |rec| rec.each(&input).emit(wgsl!("if i % 3u == 0u { emit(x); emit(x); }")));
     assert_same(&emitted.await, &doubled, name);
+
+    // Through scratch in each memory, into an arena, and out as rows.
+    let (few, heap) = (gpu.upload(&items[..300]).unwrap(), gpu.arena::<T>(300).unwrap());
+    let packed = compute(gpu, |rec| {
+        let each = rec.each(&few).scratch::<T>("own", wgsl!("1u + i * i / 100u")).arena("heap", &heap);
+        let ranges = each.map(wgsl!("own[own_len() - 1u] = x; vec2(heap_append(own[own_len() - 1u]), 1u)"))?;
+        Ok(rec.to_offsets(&Ragged::from_ranges(&ranges, &heap))?.values().clone())
+    });
+    assert_same(&packed.await, &items[..300], name);
 }
 
 fn items<T>(item: impl Fn(u32) -> T) -> Vec<T> {

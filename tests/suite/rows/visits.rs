@@ -1,6 +1,6 @@
 use std::assert_matches;
 
-use wgpu_ragged::{Error, Monoid, wgsl};
+use wgpu_ragged::{Error, GpuVec, Monoid, wgsl};
 
 use super::*;
 
@@ -112,4 +112,24 @@ async fn a_filter_that_is_skipped_for_a_retry_disturbs_no_earlier_call() {
     .await;
     assert_eq!(gpu.read_rows_async(&same).await.unwrap(), rows);
     assert_eq!(gpu.read_rows_async(&odd).await.unwrap(), [vec![1, 3], vec![], vec![5]]);
+}
+
+#[gpu_test]
+async fn threads_in_rows_have_scratch_of_their_own_size() {
+    let gpu = gpu().await;
+    let rows = cut(&[3, 0, 700, 1], words);
+    let ragged = sliced(&gpu, &rows);
+    let count = wgsl!("for (var k = 0u; k < own_len(); k++) { own[k] += k + 1u; } x + own_at(own_len() - 1u)");
+    let each = async |ragged: &Ragged<u32>, output: &GpuVec<u32>| {
+        compute_rows(&gpu, |rec| {
+            rec.in_rows(ragged).scratch::<u32>("own", wgsl!("row + rank")).map_into(output, count.clone())
+        })
+        .await
+    };
+    let grown = |(row, values): (u32, &Vec<u32>)| (row..).zip(values).map(|(more, x)| x.wrapping_add(more)).collect();
+    let expected: Vec<Vec<u32>> = (0..).zip(&rows).map(grown).collect();
+    let loose = run(&gpu, |rec| rec.to_ranges(&ragged)).await;
+    assert_same(&each(&loose, &gpu.with_capacity(0).unwrap()).await, &expected, "ranges");
+    assert_same(&each(&ragged, ragged.values()).await, &expected, "in place");
+    assert_eq!(read(&gpu, ragged.values()).await[..BEFORE], [POISON; BEFORE]);
 }
