@@ -59,7 +59,8 @@ impl Gpu {
         Ok(Arena(vector))
     }
 
-    /// Waits for the submitted work, and returns the most elements that the arena has held or has lacked room for.
+    /// Waits for the submitted work, and returns the most elements that allocations have filled the arena to, or have lacked
+    /// room for. [`write`](Self::write) starts it anew.
     #[cfg(not(target_family = "wasm"))]
     pub fn high_water<T: Element>(&self, arena: &Arena<T>) -> Result<usize> {
         Ok(pollster::block_on(self.fetched(arena, 0, Wait::Block))?.header()?.high_water as usize)

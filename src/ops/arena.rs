@@ -9,6 +9,7 @@ use crate::error::Result;
 use crate::exec::Effect;
 use crate::plan::Work;
 use crate::recorder::Recorder;
+use crate::vec::GpuVec;
 use crate::wgsl::{Access, Part, Snippet, shader_file};
 
 impl<T: Element, By> Each<'_, '_, T, By> {
@@ -52,11 +53,21 @@ impl Recorder<'_> {
     /// Notes, on the GPU, how much of the arena is in use now.
     #[track_caller]
     pub fn mark<T: Element>(&mut self, arena: &Arena<T>) -> Result<Mark<T>> {
-        let len = self.range(1).input("arena", arena).map(Snippet::new("mark", "arena_len()"))?;
-        Ok(Mark { arena: arena.clone(), len })
+        Ok(Mark { arena: arena.clone(), len: self.record_mark(arena, None)? })
     }
 
-    /// Frees what was allocated after the mark, and forgets a failure that the arena holds.
+    /// Moves a mark to what its arena has in use now.
+    #[track_caller]
+    pub fn mark_into<T: Element>(&mut self, mark: &Mark<T>) -> Result<()> {
+        self.record_mark(&mark.arena, Some(&mark.len)).map(drop)
+    }
+
+    #[track_caller]
+    fn record_mark<T: Element>(&mut self, arena: &Arena<T>, len: Option<&GpuVec<u32>>) -> Result<GpuVec<u32>> {
+        self.range(1).step_of("mark").input("arena", arena).record_map(Snippet::new("mark", "arena_len()"), len)
+    }
+
+    /// Frees what was allocated after the mark, and forgets a failure that has come since.
     #[track_caller]
     pub fn rewind<T: Element>(&mut self, mark: &Mark<T>) -> Result<()> {
         self.each(&mark.len).amend("rewind", &mark.arena, Effect::Shortens)

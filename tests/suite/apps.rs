@@ -126,6 +126,7 @@ async fn a_warm_frame_creates_nothing() {
     let (both_rows, rounds) = (gpu.upload(&[1u32, 0]).unwrap(), gpu.with_capacity(1).unwrap());
     let (heap, mut watch) = (gpu.arena::<u32>(207).unwrap(), gpu.watch(&sorted).unwrap());
     let loose = Ragged::from_ranges(&gpu.upload(&[[150, 50], [3, 9]]).unwrap(), rows.values());
+    let (mark, range) = (submit(&gpu, |rec| rec.mark(&heap)), gpu.wrap_range::<u32>(&sums.buffer(), 1..5).unwrap());
     let mut frame = |number: u32| {
         submit(&gpu, |rec| {
             rec.each(rows.values()).uniform("number", number).filter_into(&odd, wgsl!("(x + number) % 2u == 1u"))?;
@@ -141,7 +142,13 @@ async fn a_warm_frame_creates_nothing() {
             rec.run_lengths_into((&distinct, &members), &sorted)?;
             rec.filter_rows_into(&offsets, &packed, &rows, wgsl!("x > 9u"))?;
             rec.reset(&heap)?;
+            rec.mark_into(&mark)?;
             rec.each(&odd).append(&heap, wgsl!("emit(x);"))?;
+            rec.rewind(&mark)?;
+            let allocating = rec.each(&range).scratch::<u32>("own", wgsl!("x % 9u")).arena("heap", &heap);
+            allocating.map_into(&range, wgsl!("heap_alloc(own_len())"))?;
+            rec.rows(&rows).teams().shared::<u32>("all", 9).map_into(&places, wgsl!("team_sum(x)"))?;
+            rec.sort_rows_into(&packed, &rows, Order::ascending().bits(0..4))?;
             rec.repeat_until_empty_into(&rounds, 3, |rec, round| {
                 let each = rec.range(1).input("round", round).uniform("last", (number + 1) % 3);
                 each.filter_into(&places, wgsl!("round[0] < last")).map(|()| places.clone())
