@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::element::Element;
-use crate::error::{Result, check_limit};
+use crate::error::{Error, Result, Stage, check_limit};
 
 /// How a key's bits give its order.
 #[doc(hidden)]
@@ -71,12 +71,13 @@ impl Order {
     }
 
     /// The bits that it goes by, for keys of type `K`.
+    #[track_caller]
     pub(crate) fn checked_bits<K: Key>(&self) -> Result<Range<u32>> {
         let key_bits = 8 * size_of::<K>() as u32;
         let bits = self.bits.clone().unwrap_or(0..key_bits);
         check_limit("bits of a key", bits.end.into(), key_bits.into(), "End the range of bits there")?;
-        let advice = "Start the range at its lower end, and use `Order::descending` for the direction";
-        check_limit("bits below a range of bits", bits.start.into(), bits.end.into(), advice).map(|()| bits)
+        let what = "go by a range of bits that ends before it starts. For the direction, use `Order::descending`";
+        (bits.start <= bits.end).then_some(bits).ok_or(Error::Unsupported { stage: Stage::here("sort"), what })
     }
 
     /// For keys as `keys.wgsl` has them: the bits that it goes by, and the flips.

@@ -249,7 +249,7 @@ async fn scatter_undoes_gather_and_both_name_a_bad_index() {
     }
     assert_mentions(&failure(&gpu, |rec| rec.sort(&good, Order::ascending().bits(0..33))).await, &["33 bits of a key"]);
     let reversed = Order::ascending().bits(std::ops::Range { start: 16, end: 8 });
-    assert_mentions(&failure(&gpu, |rec| rec.sort(&good, reversed)).await, &["lower end"]);
+    assert_mentions(&failure(&gpu, |rec| rec.sort(&good, reversed)).await, &[file!(), "ends before it starts"]);
 }
 
 #[gpu_test]
