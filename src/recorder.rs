@@ -24,10 +24,10 @@ pub struct Recorder<'a> {
     pub(crate) plans: Vec<(Stage, Plan)>,
     /// Whether the calls are gathered to be compiled, for `run` and for `record`.
     pub(crate) is_warming: bool,
-    /// Whether it has met a vector with a guessed capacity, from which any later one may follow.
-    pub(crate) has_guessed: bool,
     /// Vectors that an operation uses between its own steps, and that the next may use again.
     spares: Vec<(Spare, Arc<Storage>)>,
+    /// The addresses of those that were last written from a vector with a guessed capacity.
+    guessed_spares: HashSet<usize>,
     /// The loops whose bodies are being recorded, outermost first.
     pub(crate) loops: Vec<Loop>,
 }
@@ -77,7 +77,7 @@ impl<'a> Recorder<'a> {
             journal,
             plans: Vec::new(),
             is_warming: false,
-            has_guessed: false,
+            guessed_spares: HashSet::new(),
             spares: Vec::new(),
             loops: Vec::new(),
         }
@@ -94,9 +94,11 @@ impl<'a> Recorder<'a> {
     }
 
     pub(crate) fn spare_storage(&mut self, role: Spare, element_bytes: u32, capacity: usize) -> Result<Arc<Storage>> {
+        // A bare count takes no memory, so a larger one would save none.
+        let most = if element_bytes == 0 { capacity } else { capacity.saturating_mul(2) };
         let suits = |(used_as, spare): &&(Spare, Arc<Storage>)| {
             (*used_as, spare.element_bytes) == (role, element_bytes)
-                && (capacity..=capacity.saturating_mul(2)).contains(&(spare.capacity() as usize))
+                && (capacity..=most).contains(&(spare.capacity() as usize))
         };
         if let Some((_, spare)) = self.spares.iter().find(suits) {
             return Ok(spare.clone());
@@ -114,6 +116,16 @@ impl<'a> Recorder<'a> {
 
     pub(crate) fn is_spare(&self, storage: &Arc<Storage>) -> bool {
         self.spares.iter().any(|(_, spare)| Arc::ptr_eq(spare, storage))
+    }
+
+    pub(crate) fn is_guessed(&self, storage: &Storage) -> bool {
+        storage.is_guessed || self.guessed_spares.contains(&storage.address())
+    }
+
+    /// A spare vector is sized by its inputs, and so passes their guess on.
+    pub(crate) fn note_output(&mut self, storage: &Arc<Storage>, is_guessed: bool) {
+        self.guessed_spares.remove(&storage.address());
+        self.guessed_spares.extend((is_guessed && self.is_spare(storage)).then(|| storage.address()));
     }
 
     /// Whether `Gpu::run` may yet give the vector more room, and record the next call again.

@@ -12,7 +12,7 @@ use crate::exec::{
 use crate::plan::{Extent, TeamJob, Work};
 use crate::recorder::Recorder;
 use crate::vec::GpuVec;
-use crate::wgsl::{Access, Kernel, Named, Origin, Port};
+use crate::wgsl::{Kernel, Named, Origin, Port};
 
 pub(super) const OVERWRITES_RANGES: &str =
     "write packed rows over the values of ranges. Give it another vector, or call `to_offsets` first";
@@ -58,7 +58,7 @@ impl Draft {
             Some(
                 "have scratch arrays, which are for the threads of `map` and `for_each`. Map to a vector first, or for a team use `shared`",
             )
-        } else if !runs_once && kernel.named.iter().any(|named| named.access == Access::Arena) {
+        } else if !runs_once && kernel.has_arenas() {
             Some("allocate, as it may run its WGSL twice for an item. Use `map`, `for_each` or `append`")
         } else {
             None
@@ -100,6 +100,8 @@ pub(super) struct Operation<'r, 'a> {
     work: Work,
     stage: Stage,
     stage_number: u32,
+    /// Whether a capacity that it goes by may depend on earlier jobs.
+    is_guessed: bool,
 }
 
 impl<'r, 'a> Operation<'r, 'a> {
@@ -110,12 +112,13 @@ impl<'r, 'a> Operation<'r, 'a> {
         let stage = Stage { operation: draft.step_of.unwrap_or(name), location: draft.location };
         draft.refusal(work).map_or(Ok(()), |what| Err(Error::Unsupported { stage, what }))?;
         draft.push_shapes();
-        recorder.has_guessed |= draft.items.storage().into_iter().chain(&draft.named).any(|vector| vector.is_guessed);
+        let is_guessed =
+            draft.items.storage().into_iter().chain(&draft.named).any(|vector| recorder.is_guessed(vector));
         for around in &recorder.loops {
             draft.kernel.named.push(Named::around());
             draft.named.push(around.state.clone());
         }
-        Ok(Self { recorder, draft, work, stage, stage_number: register_stage(stage) })
+        Ok(Self { recorder, draft, work, stage, stage_number: register_stage(stage), is_guessed })
     }
 
     fn context(&self) -> &Context {
@@ -136,7 +139,7 @@ impl<'r, 'a> Operation<'r, 'a> {
             (_, Some(capacity)) => return capacity,
             (Room::AtMostItems, None) => items,
             (Room::Unknown, None) => {
-                self.recorder.has_guessed = true;
+                self.is_guessed = true;
                 let grown = self.context().grown_capacities.lock().get(&(self.stage_number, items)).copied();
                 grown.unwrap_or(items.max(256))
             }
@@ -164,7 +167,7 @@ impl<'r, 'a> Operation<'r, 'a> {
                 let capacity = self.first_capacity(room, size_of::<U>()) as u64;
                 let allocate = |element_bytes| {
                     let mut storage = Storage::allocate(self.context(), element_bytes, capacity, Contents::Any)?;
-                    storage.is_guessed = self.recorder.has_guessed;
+                    storage.is_guessed = self.is_guessed;
                     Ok(storage)
                 };
                 (GpuVec::new(self.context(), allocate)?, follows_items)
@@ -194,6 +197,7 @@ impl<'r, 'a> Operation<'r, 'a> {
         self.draft.kernel.outputs.push(Port { name, ty, by_runs: matches!(room, Room::Exact(_)) });
         let is_in_place = self.draft.kernel.origin == Origin::InPlace || self.draft.reordered.iter().any(is_output);
         let effect = if is_in_place { Effect::KeepsLen } else { Effect::SetsLen };
+        self.recorder.note_output(storage, self.is_guessed);
         self.draft.outputs.push(Output { effect, storage: storage.clone(), follows_items });
         Ok(())
     }
@@ -217,7 +221,7 @@ impl<'r, 'a> Operation<'r, 'a> {
 
     /// Gives the recorder back, for an operation of several steps.
     pub fn record_and_go_on(self) -> Result<&'r mut Recorder<'a>> {
-        let Self { recorder, draft, work, stage, stage_number } = self;
+        let Self { recorder, draft, work, stage, stage_number, is_guessed } = self;
         let Draft { items, kernel, outputs, named, uniforms, handles, team, scratch, guard, failing_with_it, .. } =
             draft;
         let (kernel, backups) = (Arc::new(kernel), Vec::new());
@@ -227,7 +231,7 @@ impl<'r, 'a> Operation<'r, 'a> {
             work,
             kernel,
             items,
-            has_guessed_size: recorder.has_guessed,
+            has_guessed_size: is_guessed,
             outputs,
             named,
             uniforms,

@@ -238,6 +238,11 @@ impl Kernel {
         matches!(self.origin, Origin::Vector | Origin::InPlace | Origin::Count | Origin::Ranges)
     }
 
+    /// Whether snippets can allocate.
+    pub fn has_arenas(&self) -> bool {
+        self.named.iter().any(|named| named.access == Access::Arena)
+    }
+
     pub fn has_pair(&self) -> bool {
         self.named.iter().any(|named| named.access == Access::Paired)
     }

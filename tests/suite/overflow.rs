@@ -2,7 +2,7 @@
 
 use std::assert_matches;
 
-use wgpu_ragged::{Error, Gpu, GpuVec, Monoid, Snippet, wgsl};
+use wgpu_ragged::{Error, Gpu, GpuVec, Monoid, Order, Snippet, wgsl};
 
 use crate::support::*;
 
@@ -152,6 +152,8 @@ async fn floats_round_alike_whatever_room_a_call_site_remembers() {
             compute(&gpu, |rec| rec.reduce(&halves, Monoid::sum())).await,
             compute(&gpu, |rec| rec.scan(&halves, Monoid::sum())).await,
             compute(&gpu, |rec| rec.reduce_rows(&rows, Monoid::sum())).await,
+            compute(&gpu, |rec| rec.sort(&halves, Order::ascending()).and_then(|it| rec.scan(&it, Monoid::sum())))
+                .await,
         ];
         folds.concat().into_iter().map(f32::to_bits).collect::<Vec<_>>()
     };
@@ -160,6 +162,13 @@ async fn floats_round_alike_whatever_room_a_call_site_remembers() {
     for (each, before) in [30, 4000].into_iter().zip(before) {
         assert_same(&job(each).await, &before, each);
     }
+    let few = gpu.upload(&[1.0f32; 9]).unwrap();
+    let plans = gpu.plan(|rec| {
+        rec.reduce(&few, Monoid::sum())?;
+        rec.range(1).emit::<u32>(EMIT_FEW)?;
+        rec.reduce(&few, Monoid::sum())
+    });
+    assert_matches!(&plans.unwrap()[..], [(_, first), _, (_, last)] if first == last, "other vectors keep their plan");
 }
 
 #[gpu_test]
