@@ -129,7 +129,7 @@ pub enum Error {
 
     /// An arena that could not meet all of a call's requests. What it held before is intact.
     #[error(
-        "{stage} needs an arena of {needed} elements and has one of {capacity}. Create a larger one, or use `Gpu::run`, which grows it. `reset` or `rewind` makes this one usable again"
+        "{stage} needs an arena of {needed} elements and has one of {capacity}. Create a larger one, or use `Gpu::run`, which grows it. `reset`, or `rewind` to an earlier mark, makes this one usable again"
     )]
     ArenaFull { stage: Stage, needed: usize, capacity: usize },
 

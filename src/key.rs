@@ -47,6 +47,10 @@ keys! {
     [u32; 2] => Pair in [u32; 2];
 }
 
+pub(crate) fn mask_of(bits: &Range<u32>) -> u64 {
+    ((1u128 << bits.end) - (1 << bits.start)) as u64
+}
+
 /// The direction of a sort, and the bits that it goes by.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Order {
@@ -83,9 +87,7 @@ impl Order {
     /// For keys as `keys.wgsl` has them: the bits that it goes by, and the flips.
     pub(crate) fn in_words<K: Key>(&self) -> Result<([u32; 2], [u32; 4])> {
         let words = |bits: u64| bytemuck::cast::<_, [u32; 2]>(bits << (64 - 8 * size_of::<K>()));
-        let below = |end: u32| u64::MAX.unbounded_shr(64 - end);
-        let bits = self.checked_bits::<K>()?;
-        Ok((words(below(bits.end) - below(bits.start)), bytemuck::cast(self.flips::<K>().map(words))))
+        Ok((words(mask_of(&self.checked_bits::<K>()?)), bytemuck::cast(self.flips::<K>().map(words))))
     }
 
     /// The bits to flip, in a key without its top bit and in one with, so that keys order as unsigned numbers.

@@ -21,7 +21,7 @@ impl Recorder<'_> {
     /// That takes a few microseconds an operation, and a few buffers. Under `Gpu::run`, only the first attempt is timed.
     #[track_caller]
     pub fn timed<R>(&mut self, work: impl FnOnce(&mut Self) -> Result<R>) -> Result<(R, Timings)> {
-        let stage = Stage { operation: "timed", location: std::panic::Location::caller() };
+        let stage = Stage::here("timed");
         if !self.gpu.device().features().contains(wgpu::Features::TIMESTAMP_QUERY) {
             return Err(Error::Unsupported { stage, what: "run on a device that was created without TIMESTAMP_QUERY" });
         } else if !self.loops.is_empty() || self.encoder.as_mut().is_some_and(|encoder| !encoder.start_timing()) {

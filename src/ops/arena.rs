@@ -56,7 +56,7 @@ impl Recorder<'_> {
         Ok(Mark { arena: arena.clone(), len: self.record_mark(arena, None)? })
     }
 
-    /// Moves a mark to what its arena has in use now.
+    /// Moves a mark to what its arena has in use now. If the arena holds a failure, so does the mark.
     #[track_caller]
     pub fn mark_into<T: Element>(&mut self, mark: &Mark<T>) -> Result<()> {
         self.record_mark(&mark.arena, Some(&mark.len)).map(drop)

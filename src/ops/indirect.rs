@@ -1,8 +1,9 @@
 //! Arguments for the app's own indirect draws and dispatches.
 
+use std::sync::Arc;
+
 use crate::element::Element;
-use crate::error::{Result, Stage, check_limit};
-use crate::exec::check_apart;
+use crate::error::{Error, Result, Stage, check_limit};
 use crate::recorder::Recorder;
 use crate::vec::GpuVec;
 use crate::wgsl;
@@ -47,8 +48,11 @@ impl Recorder<'_> {
         counted: &GpuVec<T>,
         kind: Indirect,
     ) -> Result<()> {
-        let roles = [arguments.written_as("arguments"), counted.read_as("counted")];
-        check_apart(Stage::here("write_indirect"), roles.into_iter())?;
+        // Only its length is read, so it can be another range of the same buffer.
+        if Arc::ptr_eq(&arguments.storage, &counted.storage) {
+            let (first, second) = ("arguments".into(), "counted".into());
+            return Err(Error::Aliased { stage: Stage::here("write_indirect"), first, second });
+        }
         let (size, words) = match kind {
             Indirect::Vertices(each) => (each, wgsl!("array(counted_len() * size, 1u, 0u, 0u, 0u)[x]")),
             Indirect::Instances(vertices) => (vertices, wgsl!("array(size, counted_len(), 0u, 0u, 0u)[x]")),

@@ -6,7 +6,7 @@ use super::sort::{Columns, record_sort};
 use crate::element::Element;
 use crate::error::Result;
 use crate::exec::Storage;
-use crate::key::{Encoding, Key, Order};
+use crate::key::{Encoding, Key, Order, mask_of};
 use crate::plan::{Work, longest_merge_sort};
 use crate::recorder::Recorder;
 use crate::vec::GpuVec;
@@ -38,7 +38,7 @@ impl Recorder<'_> {
         order: &Order,
     ) -> Result<Columns<K, V>> {
         let (bits, [flips, flips_if_negative]) = (order.checked_bits::<K>()?, order.flips::<K>());
-        let mask = ((1u128 << bits.end) - (1 << bits.start)) as u64;
+        let mask = mask_of(&bits);
         let parts = [
             Part::library(match (size_of::<K>(), K::ENCODING) {
                 (4, _) => "const KEY_WORDS = 1u; const MAJOR_WORD = 0u;",
