@@ -19,6 +19,10 @@ fn take(count: u32) -> u32 {
     return select(NO_ROOM, HEADER.len + before, fits);
 }
 
+fn is_full() -> bool {
+    return (atomicLoad(&scratch.head[COUNTER]) > room()) | (atomicLoad(&scratch.head[COUNTER + 1u]) != 0u);
+}
+
 // One lane calls this, to leave what the counter is to be compared with.
 fn note_arena() {
     atomicStore(&scratch.head[COUNTER + 2u], HEADER.len);

@@ -8,12 +8,15 @@ use super::files::{HEADER, collective_files, plan_files, with_entry_parameters};
 use super::in_step::InStep;
 use super::interface::declare_interface;
 use super::kernel::{Access, Kernel, Part, Team, shader_file};
+use super::loops::GiveUp;
 use super::rewrite::Dialect;
 use super::shader::Shader;
 use super::source::{PREFIX, Source};
 use super::team::{self, Collective, TeamSyntax, Usage};
 use super::unroll::unroll;
-use super::validate::{capabilities, check_items_are_pure, check_only_written, check_unchanged, validate};
+use super::validate::{
+    capabilities, check_items_are_pure, check_only_written, check_pointer_arguments, check_unchanged, validate,
+};
 use super::value::Value;
 use super::variant::Variant;
 use super::{loops, names, records, tally, types, views};
@@ -237,9 +240,18 @@ pub(super) fn compose(kernel: &Kernel, variant: &Variant, usage: &Usage, target:
         check_items_are_pure(&joined, &module, &info)?;
     }
     kernel.uniforms.iter().try_for_each(|(name, _)| check_unchanged(&joined, &module, name))?;
+    if target.backend == Backend::Vulkan {
+        check_pointer_arguments(&joined, &module, &info)?;
+    }
 
+    let give_up = match kernel.team {
+        _ if !kernel.has_arenas() => GiveUp::Never,
+        Some(_) => GiveUp::WhereApart,
+        None => GiveUp::Anywhere,
+    };
     // Browsers bound every loop themselves.
-    let mut insertions = if target.is_browser() { Vec::new() } else { loops::bounds(&joined, &module) };
+    let counts_turns = !target.is_browser() || give_up != GiveUp::Never;
+    let mut insertions = if counts_turns { loops::bounds(&joined, &module, give_up) } else { Vec::new() };
     insertions
         .extend(kernel.tallied.into_iter().flat_map(|tallied| tally::shortcuts(&joined, &module, &info, tallied)));
     if target.is_browser() && target.has_subgroups() {

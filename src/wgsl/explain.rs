@@ -26,7 +26,7 @@ fn explain_types(module: &Module, function: &Function, error: &FunctionError) ->
     };
     Some(match *error {
         FunctionError::InvalidReturnType { expression: None, expected_ty: Some(ty) } => {
-            format!("not every path returns a `{}`", named(ty))
+            format!("not every path returns a `{}`. A last `loop` needs a `return` after it, too", named(ty))
         }
         FunctionError::InvalidReturnType { expression: Some(value), expected_ty: Some(ty) } => {
             format!("expected `{}`, found `{}`", named(ty), type_of(value)?)

@@ -71,6 +71,14 @@ impl<'s, 'a> Assignment<'s, 'a> {
 }
 
 impl Rewriter<'_> {
+    /// If `rest` starts with an assignment to an element in parentheses, gives its tokens without those two.
+    pub(super) fn without_parentheses<'t>(&self, rest: &[Token<'t>]) -> Option<Vec<Token<'t>>> {
+        let name = rest.iter().find(|token| token.text != "(")?;
+        let inside = self.dialect.arrays.iter().find(|array| array.name == name.text).and_then(|_| group(rest, "("))?;
+        let after = &rest[inside.len() + 2..];
+        Some([inside, &after[..Assignment::at(after)?.len()]].concat())
+    }
+
     /// Rewrites the element that `rest` starts with, and returns how many tokens that took.
     pub(super) fn element(&mut self, array: usize, rest: &[Token]) -> Result<usize> {
         let Indexable { name, dimensions, slot, reach } = self.dialect.arrays[array].clone();
@@ -83,7 +91,7 @@ impl Rewriter<'_> {
                 let message =
                     format!("the array `{name}` is used an element at a time, and nothing else can have its name");
                 let form = ["[j]", "[row][column]", "[i][row][column]"][dimensions - 1];
-                return Err(self.mistake(rest[0], &message, &format!("write `{name}{form}`")));
+                return Err(self.mistake(rest[0], &message, &format!("write `{name}{form}`, or rename this")));
             };
             // `| 0` takes signed and unsigned indices, and keeps the cast from taking a float.
             call.extend([vec![library("u32((")], self.aside(index)?, vec![library(") | 0),")]].concat());
@@ -139,6 +147,13 @@ impl Rewriter<'_> {
         slot: Vec<Stretch>,
         Assignment { path, operator, value }: &Assignment,
     ) -> Result<()> {
+        let member = Some(path[0][1]).filter(|_| path[0][0].text == "." && ty.components().is_some());
+        if let Some(swizzle) = member.filter(|member| member.text.len() > 1) {
+            return Err(self.mistake(swizzle, "a swizzle cannot be assigned to", "assign one component at a time"));
+        } else if operator[0].start < self.head_end {
+            let message = "the head of a `for` can assign to a whole element of this array, but not to a part";
+            return Err(self.mistake(operator[0], message, "move this into the body, or before the loop"));
+        }
         self.fill("{ let wr_slot = #0;", &[slot]);
         let mut part = Vec::new();
         for (number, step) in path.iter().enumerate() {
@@ -151,9 +166,8 @@ impl Rewriter<'_> {
             }
         }
         // A buffer holds a `vec3` as an array, which has no members.
-        let component = ["xyz", "rgb"].iter().find_map(|names| names.find(path[0][1].text));
-        let stored_part = match component.filter(|_| path[0][0].text == "." && matches!(ty.components(), Some((_, 3))))
-        {
+        let component = ["xyz", "rgb"].iter().find_map(|names| names.find(member?.text));
+        let stored_part = match component.filter(|_| matches!(ty.components(), Some((_, 3)))) {
             Some(index) => vec![Stretch::Library(format!("[{index}]"))],
             None => part.clone(),
         };

@@ -164,7 +164,7 @@ pub(super) fn declare_interface(kernel: &Kernel, variant: &Variant) -> String {
         }
         Origin::Vector | Origin::InPlace => {}
     }
-    if kernel.named.iter().any(|named| named.access == Access::Arena) {
+    if kernel.has_arenas() {
         text += "const $NO_ROOM = NO_ROOM;";
     }
     for (number, binding) in kernel.bindings(variant).into_iter().enumerate() {

@@ -6,7 +6,7 @@ use naga::keywords::wgsl::{BUILTIN_IDENTIFIERS, RESERVED};
 
 use super::kernel::{Kernel, Part};
 use super::source::PREFIX;
-use super::tokens::tokens;
+use super::tokens::{mentions, tokens};
 use crate::error::{Error, Result};
 
 fn refuse(name: &str, reason: &'static str) -> Result<()> {
@@ -28,13 +28,11 @@ pub(super) fn check(name: &str) -> Result<()> {
     }
 }
 
-/// The parameters in `signature` that `body` mentions, other than as a member.
+/// The parameters in `signature` that `body` uses before it declares a name of its own like them.
 pub(super) fn used_parameters<'a>(signature: &'a str, body: &'a str) -> impl Iterator<Item = &'a str> {
     let parameters = tokens(signature.trim_start_matches("fn $")).filter_map(|token| token.text.strip_prefix('$'));
-    parameters.filter(|name| {
-        let before = [""].into_iter().chain(tokens(body).map(|token| token.text));
-        before.zip(tokens(body)).any(|(before, token)| before != "." && token.text == *name)
-    })
+    let is_use = |(before, _)| !matches!(before, "let" | "var" | "const");
+    parameters.filter(move |name| mentions(tokens(body), name).next().is_some_and(is_use))
 }
 
 /// Checks that no snippet gets its parameter where it may mean a helper.

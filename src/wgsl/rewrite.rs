@@ -9,7 +9,7 @@ use super::in_step::InStep;
 use super::indexing::Indexable;
 use super::snippet::Snippet;
 use super::team::TeamSyntax;
-use super::tokens::{Token, first_block, tokens};
+use super::tokens::{Token, first_block, group, tokens};
 use crate::error::{Error, Result};
 
 /// A stretch of rewritten text.
@@ -33,7 +33,7 @@ impl Dialect {
     /// Rewrites `range` of the snippet, whose brackets are known to match.
     pub fn rewrite(&mut self, snippet: &Snippet, range: Range<usize>) -> Result<Vec<Stretch>> {
         let inside: Vec<Token> = tokens(&snippet.text).filter(|token| range.contains(&token.start)).collect();
-        let mut rewriter = Rewriter { dialect: self, snippet, stretches: Vec::new() };
+        let mut rewriter = Rewriter { dialect: self, snippet, stretches: Vec::new(), head_end: 0 };
         rewriter.rewrite(&inside)?;
         Ok(rewriter.stretches)
     }
@@ -51,6 +51,8 @@ pub(super) struct Rewriter<'a> {
     pub dialect: &'a mut Dialect,
     pub snippet: &'a Snippet,
     stretches: Vec<Stretch>,
+    /// Where in the snippet the head of the latest `for` ends.
+    pub head_end: usize,
 }
 
 impl Rewriter<'_> {
@@ -104,6 +106,13 @@ impl Rewriter<'_> {
                 // Members have names of their own.
                 ("struct", _) => self.verbatim(&rest[..first_block(rest).map_or(1, |block| block.end)]),
                 (".", _) => self.verbatim(&rest[..rest.len().min(2)]),
+                ("for", _) => {
+                    self.head_end = group(&rest[1..], "(").and_then(<[_]>::last).map_or(0, Token::end);
+                    self.verbatim(&rest[..1])
+                }
+                ("(", _) if let Some(bare) = self.without_parentheses(rest) => {
+                    self.rewrite(&bare).map(|()| bare.len() + 2)?
+                }
                 (_, Some(array)) => self.element(array, rest)?,
                 _ if let Some(in_step) = &self.dialect.in_step
                     && let Some(call) = in_step.replacement(self.snippet, *first) =>

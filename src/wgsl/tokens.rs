@@ -42,6 +42,15 @@ fn is_in_word(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_' || c == '$' || !(c.is_ascii() || is_space(c))
 }
 
+/// Each place where `name` stands other than as a member, with the text of the token before it.
+pub(super) fn mentions<'t>(
+    tokens: impl Iterator<Item = Token<'t>> + Clone,
+    name: &str,
+) -> impl Iterator<Item = (&'t str, Token<'t>)> {
+    let before = [""].into_iter().chain(tokens.clone().map(|token| token.text));
+    before.zip(tokens).filter(move |(before, token)| *before != "." && token.text == name)
+}
+
 /// The length of the block comment that `text` starts with. They nest.
 fn block_comment_len(text: &str) -> Option<usize> {
     let (mut depth, mut at) = (0, 0);

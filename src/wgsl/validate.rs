@@ -1,5 +1,7 @@
 //! Runs naga over a joined shader, so that mistakes are errors before wgpu sees them.
 
+use std::collections::HashSet;
+
 use naga::valid::{Capabilities, GlobalUse, ModuleInfo, ValidationFlags, Validator};
 use naga::{Expression, Statement};
 use wgpu::Features;
@@ -102,6 +104,39 @@ pub(super) fn check_unchanged(joined: &Joined, module: &naga::Module, name: &str
         Err(joined.error(
             &format!("the uniform `{name}` cannot be changed"),
             vec![(place, "copy it to a `var` first".into())],
+            Vec::new(),
+        ))
+    })
+}
+
+/// Refuses a pointer to a member or an element as an argument, on which naga's SPIR-V writer panics.
+pub(super) fn check_pointer_arguments(joined: &Joined, module: &naga::Module, info: &ModuleInfo) -> Result<()> {
+    let (mut called, mut place) = (HashSet::new(), None);
+    let entries =
+        module.entry_points.iter().zip(0..).map(|(entry, index)| (None, &entry.function, info.get_entry_point(index)));
+    // A function comes after all that it calls, and one that nothing calls is dropped.
+    let functions = module.functions.iter().rev().map(|(handle, function)| (Some(handle), function, &info[handle]));
+    for (handle, function, types) in entries.chain(functions) {
+        if handle.is_some_and(|handle| !called.contains(&handle)) {
+            continue;
+        }
+        let points_inside = |&argument: &naga::Handle<Expression>| {
+            matches!(function.expressions[argument], Expression::Access { .. } | Expression::AccessIndex { .. })
+                && types[argument].ty.inner_with(&module.types).pointer_space().is_some()
+        };
+        all_statements(&function.body, &mut |statement, span| {
+            if let Statement::Call { function, arguments, .. } = statement {
+                called.insert(*function);
+                place = place.take().or(span.to_range().filter(|_| arguments.iter().any(points_inside)));
+            }
+            true
+        });
+    }
+    place.map_or(Ok(()), |place| {
+        let remark = "pass the whole variable, or copy the part to a `var` and back".into();
+        Err(joined.error(
+            "on Vulkan, wgpu cannot pass a pointer to a member or an element",
+            vec![(place, remark)],
             Vec::new(),
         ))
     })

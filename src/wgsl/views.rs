@@ -100,6 +100,12 @@ fn write_output(index: u32, value: Output) {{ write_named_{number}(index, value)
             }
         }
         self.source.library(format!("fn note_arenas() {{ {} }}", notes.concat()));
+        if kernel.has_arenas() {
+            let arenas = kernel.named.iter().zip(0..).filter(|(named, _)| named.access == Access::Arena);
+            let any = Vec::from_iter(arenas.map(|(_, number)| format!("is_full_named{number}()"))).join(" | ");
+            self.source.library(format!("fn an_arena_is_full() -> bool {{ return {any}; }}"));
+            self.add_parts(&[shader_file!("arena/give_up.wgsl")], None)?;
+        }
         if !kernel.scratch.is_empty() {
             let steps: Result<String> =
                 kernel.scratch.iter().enumerate().map(|(number, array)| self.add_scratch(number, array)).collect();

@@ -242,3 +242,15 @@ async fn writes_that_a_full_arena_dropped_are_not_held_against_later_calls() {
     assert_matches!(gpu.read_rows_async(&emitted).await, Err(Error::ArenaFull { needed: 7, capacity: 2, .. }));
     assert_eq!(read(&gpu, &state).await, [5, 7]);
 }
+
+#[gpu_test]
+async fn a_loop_that_waits_for_its_own_write_ends_when_the_arena_is_full() {
+    let gpu = gpu().await;
+    let probe = "let table = heap_alloc(4u); heap[table + 3u] = 7u; while heap[table + slot] != 7u { slot = (slot + 1u) % 4u; }";
+    let body = |text: String| Snippet::new("probe", format!("var slot = 0u; {text} slot"));
+    let heap = gpu.arena::<u32>(0).unwrap();
+    let by_threads = compute(&gpu, |rec| rec.range(3).arena("heap", &heap).map::<u32>(body(probe.into()))).await;
+    let (heap, in_teams) = (gpu.arena::<u32>(0).unwrap(), body(format!("team_single {{ {probe} }}")));
+    let by_teams = compute(&gpu, |rec| rec.teams(3).arena("heap", &heap).map::<u32>(in_teams)).await;
+    assert_eq!([by_threads, by_teams], [[3; 3]; 2]);
+}

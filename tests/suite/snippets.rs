@@ -189,6 +189,8 @@ async fn names_stay_names() {
     }
     let helpers = wgsl!("const x = 4u; fn pair() -> vec2<u32> { return vec2(x); }");
     assert_eq!(compute(&gpu, |rec| rec.range(2).helpers(helpers).map::<u32>(wgsl!("pair().x + i"))).await, [4, 5]);
+    let own = wgsl!("var x = 2u; x");
+    assert_eq!(compute(&gpu, |rec| rec.range(1).helpers(wgsl!("const x = 4u;")).map::<u32>(own)).await, [2]);
 }
 
 #[gpu_test]
@@ -202,4 +204,29 @@ async fn code_that_may_run_twice_cannot_update_an_output() {
         assert_eq!(underlined(&error), "tally");
         assert_mentions(&error, &["twice"]);
     }
+}
+
+#[gpu_test]
+async fn a_pointer_to_a_part_works_or_is_refused_at_the_call() {
+    let gpu = gpu().await;
+    let helpers = wgsl!(
+        "fn step_up(p: ptr<function, u32>) { *p += 1u; } fn unused() { var v = vec2(1u); var a = array(v.x); step_up(&a[0]); }"
+    );
+    let map = async |body| gpu.run_async(|rec| rec.range(1).helpers(helpers.clone()).map::<u32>(body)).await;
+    assert_eq!(read(&gpu, &map(wgsl!("var n = 4u; step_up(&n); n")).await.unwrap()).await, [5]);
+    match map(wgsl!("var pair = array(4u, x); step_up(&pair[x]); pair[0]")).await {
+        Ok(result) => assert_eq!(read(&gpu, &result).await, [5]),
+        Err(error) => assert_mentions(&error, &["step_up(&pair[x])", "on Vulkan"]),
+    }
+}
+
+#[gpu_test]
+async fn parts_of_elements_are_assigned_or_refused_but_never_misread() {
+    let gpu = gpu().await;
+    let points = gpu.upload_rows(&[vec![[1u32, 2, 3]]]).unwrap();
+    let visit = async |body| gpu.run_async(|rec| rec.range(1).output("r", &points).for_each(body)).await;
+    visit(wgsl!("((r[0][0])) += vec3(10u); (r[0][0]).y = 7u; (r[0][0].z)++;")).await.unwrap();
+    assert_eq!(read(&gpu, points.values()).await, [[11, 7, 14]]);
+    assert_eq!(underlined(&visit(wgsl!("r[0][0].yz.y = 7u;")).await.unwrap_err()), "yz");
+    assert_mentions(&visit(wgsl!("for (; x > 1u; r[0][0].y++) {}")).await.unwrap_err(), &["head of a `for`"]);
 }

@@ -7,9 +7,10 @@ use super::hazards::Hazards;
 use super::words::{Operator, Word};
 use crate::error::Result;
 use crate::wgsl::kernel::{Kernel, Team};
+use crate::wgsl::loops::APART;
 use crate::wgsl::rewrite::{Rewriter, Stretch};
 use crate::wgsl::snippet::Snippet;
-use crate::wgsl::tokens::{Token, first_block, group, split_arguments, split_range};
+use crate::wgsl::tokens::{Token, first_block, group, mentions, split_arguments, split_range};
 
 const LOOP_FORM: &str = "write `team_for (j in 0..n) { }` or `team_for (r in 0..rows, c in 0..columns) { }`";
 
@@ -46,16 +47,21 @@ impl TeamSyntax {
     }
 }
 
-/// A `break` that leaves the loop of which `body` is the block.
-fn own_break<'t>(mut body: &[Token<'t>]) -> Option<Token<'t>> {
+/// The first `word` that is not inside one of the `catchers`, which it would leave instead of `body`.
+fn own_jump<'t>(mut body: &[Token<'t>], word: &str, catchers: &[&str]) -> Option<Token<'t>> {
     while let [first, ..] = body {
-        let has_own_breaks = matches!(first.text, "for" | "while" | "loop" | "switch");
-        if first.text == "break" {
+        if first.text == word {
             return Some(*first);
         }
-        body = &body[has_own_breaks.then(|| first_block(body)).flatten().map_or(1, |block| block.end)..];
+        body =
+            &body[catchers.contains(&first.text).then(|| first_block(body)).flatten().map_or(1, |block| block.end)..];
     }
     None
+}
+
+/// A `break` or a `return` that leaves `body`.
+fn own_exit<'t>(body: &[Token<'t>]) -> Option<Token<'t>> {
+    own_jump(body, "break", &["for", "while", "loop", "switch"]).or_else(|| own_jump(body, "return", &[]))
 }
 
 impl Rewriter<'_> {
@@ -95,6 +101,7 @@ impl Rewriter<'_> {
         let place = block[0].start..block[block.len() - 1].end();
         let leading = self.hazards().and_then(|hazards| hazards.barrier_before(self.snippet, &place));
         self.write(leading.map_or(String::new(), |function| format!("{function}(); ")) + opening);
+        self.write(format!("const {APART} = 0;"));
         for (name, value) in names {
             self.wrap("let", &[*name], format!("= {value};"))?;
         }
@@ -109,6 +116,10 @@ impl Rewriter<'_> {
         let Some(inside) = group(&rest[1..], "{") else {
             return Err(self.mistake(rest[0], "`team_single` takes a block", "write `team_single { }`"));
         };
+        if let Some(token) = own_exit(inside).or_else(|| own_jump(inside, "continue", &["for", "while", "loop"])) {
+            let remark = "the other lanes would go on. Let them know with `team_broadcast`, after the block";
+            return Err(self.mistake(token, "a `team_single` cannot be left early", remark));
+        }
         self.write("{");
         self.section(rest[0], "if lane() == 0u {", &[], &rest[1..inside.len() + 3])?;
         Ok(inside.len() + 3)
@@ -124,16 +135,16 @@ impl Rewriter<'_> {
         let (Some(ranges), Some(block)) = (ranges, block) else {
             return Err(self.mistake(rest[0], "`team_for` takes one or two ranges, and a block", LOOP_FORM));
         };
-        if let Some(token) = own_break(&rest[block.clone()]) {
+        if let Some(token) = own_exit(&rest[block.clone()]) {
             let remark = "the other lanes would go on. `continue` skips one index";
             return Err(self.mistake(token, "a `team_for` cannot be left early", remark));
         }
         if let [(row, _), (_, columns)] = ranges[..]
-            && let Some(token) = columns.into_iter().flatten().find(|token| token.text == row.text)
+            && let Some((_, token)) = columns.into_iter().find_map(|end| mentions(end.iter().copied(), row.text).next())
         {
             let remark = "loop over the rectangle and `continue`, or use a plain `for` inside";
             return Err(self.mistake(
-                *token,
+                token,
                 "the second range of a `team_for` cannot depend on its first index",
                 remark,
             ));

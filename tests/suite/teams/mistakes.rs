@@ -34,7 +34,7 @@ async fn a_call_that_some_lanes_miss_is_refused_at_its_line() {
         ("let odd = lane() % 2u == 1u; if odd { u[0] = team_sum(1u); }", "team_sum"),
         ("if lane() > n { return; } team_for (j in 0..n) { }", "team_for"),
         ("team_for (j in 0..n) { team_single { } }", "team_single"),
-        ("team_for (j in 0..n) { if j == 1u { return; } }", "team_for"),
+        ("for (var j = lane(); j < n; j++) { if j == 1u { return; } } team_barrier();", "team_barrier"),
         ("team_single { u[0] = team_broadcast(1u); }", "team_broadcast"),
         ("for (var j = lane(); j < n; j += lanes()) { wait(); }", "wait"),
         ("loop { team_barrier(); if lane() == 0u { break; } }", "team_barrier"),
@@ -135,4 +135,19 @@ async fn names_of_arrays_and_operators_stay_names() {
         });
         assert_eq!(found.await, [4]);
     }
+}
+
+#[gpu_test]
+async fn a_jump_out_of_a_shared_block_is_marked_and_a_member_is_no_index() {
+    let gpu = gpu().await;
+    for (body, jump) in [
+        (wgsl!("team_for (j in 0..9) { for (;;) { return; } }"), "return"),
+        (wgsl!("loop { team_single { break; } }"), "break"),
+        (wgsl!("for (var k = 0; k < 2; k++) { team_single { switch k { default: { continue; } } } }"), "continue"),
+    ] {
+        assert_eq!(underlined(&failure(&gpu, |rec| rec.teams(1).for_each(body)).await), jump);
+    }
+    let body =
+        wgsl!("let size = vec2(2u, 3u); var n = 0u; team_for (x in 0..size.y, y in 0..size.x) { n++; } team_sum(n)");
+    assert_eq!(compute(&gpu, |rec| rec.teams(1).map::<u32>(body)).await, [6]);
 }
