@@ -147,7 +147,7 @@ impl Rewriter<'_> {
         slot: Vec<Stretch>,
         Assignment { path, operator, value }: &Assignment,
     ) -> Result<()> {
-        let member = Some(path[0][1]).filter(|_| path[0][0].text == "." && ty.components().is_some());
+        let member = (path[0][0].text == "." && ty.components().is_some()).then_some(path[0][1]);
         if let Some(swizzle) = member.filter(|member| member.text.len() > 1) {
             return Err(self.mistake(swizzle, "a swizzle cannot be assigned to", "assign one component at a time"));
         } else if operator[0].start < self.head_end {
