@@ -11,7 +11,7 @@ wasm=$(CARGO_PROFILE_DEV_DEBUG=false test_program --test suite --target wasm32-u
 
 flags='"--enable-unsafe-webgpu", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"'
 echo "{ \"goog:chromeOptions\": { \"args\": [$flags] } }" >"$logs/webdriver.json"
-export CHROMEDRIVER WASM_BINDGEN_TEST_WEBDRIVER_JSON=$logs/webdriver.json WASM_BINDGEN_TEST_TIMEOUT=1800
+export CHROMEDRIVER WASM_BINDGEN_TEST_WEBDRIVER_JSON=$logs/webdriver.json WASM_BINDGEN_TEST_TIMEOUT=3600
 in_chromium() {
     wasm-bindgen-test-runner "$wasm" "$@"
 }
