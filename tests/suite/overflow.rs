@@ -144,9 +144,12 @@ async fn a_call_site_remembers_the_room_that_it_needed() {
 #[gpu_test]
 async fn floats_round_alike_whatever_room_a_call_site_remembers() {
     let gpu = gpu().await;
-    let job = async |each: u32| {
+    let emitted = async |each: u32| {
         let body = wgsl!("for (var k = 0u; k < each; k++) { emit(1.0 / f32(1u + (31u * x + 7u * k) % 977u)); }");
-        let rows = run(&gpu, |rec| rec.range(50).uniform("each", each).emit_rows::<f32>(body)).await;
+        run(&gpu, |rec| rec.range(1000).uniform("each", each).emit_rows::<f32>(body)).await
+    };
+    let job = async |each: u32| {
+        let rows = emitted(each).await;
         let halves = run(&gpu, |rec| rec.each(rows.values()).map::<f32>(wgsl!("x / 2.0"))).await;
         let folds = [
             compute(&gpu, |rec| rec.reduce(&halves, Monoid::sum())).await,
@@ -157,9 +160,9 @@ async fn floats_round_alike_whatever_room_a_call_site_remembers() {
         ];
         folds.concat().into_iter().map(f32::to_bits).collect::<Vec<_>>()
     };
-    let before = [job(30).await, job(4000).await];
-    job(25_000).await;
-    for (each, before) in [30, 4000].into_iter().zip(before) {
+    let before = [job(1).await, job(100).await];
+    emitted(1100).await;
+    for (each, before) in [1, 100].into_iter().zip(before) {
         assert_same(&job(each).await, &before, each);
     }
     let few = gpu.upload(&[1.0f32; 9]).unwrap();
