@@ -53,8 +53,8 @@ if [ "$(uname -s)" = Linux ]; then
     done
     as_root install "$D3DCOMPILER_DLL" "$cache/wine/opt/tests/d3dcompiler_47.dll"
     as_root install "$cache/dxc/dxcompiler.dll" "$cache/wine/opt/tests/"
-    say "leaving out apps::outputs_serve_as, as vkd3d ignores wgpu's indirect draws"
-    suite_under_wine() { under_wine suite.exe --test-threads=1 --skip apps::outputs_serve_as "$@"; }
+    say "leaving out drawing::outputs_serve_as, as vkd3d ignores wgpu's indirect draws"
+    suite_under_wine() { under_wine suite.exe --test-threads=1 --skip drawing::outputs_serve_as "$@"; }
     suite fxc '\(dx12' suite_under_wine "$@"
     logged dxc under_wine dxc.exe
 else

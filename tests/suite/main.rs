@@ -1,15 +1,18 @@
 //! Every operation against a plain CPU answer, on a real device. A machine without one fails.
 
-mod apps;
 mod arenas;
 mod bad_input;
 mod carries;
 mod chains;
 mod device;
 mod dispatcher;
+mod drawing;
 mod drivers;
 mod elements;
 mod endings;
+#[cfg(not(target_family = "wasm"))]
+mod frames;
+mod given_vectors;
 mod limits;
 mod loops;
 mod operations;
@@ -17,6 +20,7 @@ mod operators;
 mod overflow;
 mod ragged;
 mod recording;
+mod recovery;
 mod rows;
 mod scratch;
 mod snippets;
@@ -24,6 +28,7 @@ mod sorting;
 mod support;
 mod teams;
 mod textures;
+mod timings;
 mod tuning;
 mod windows;
 mod wrapping;
