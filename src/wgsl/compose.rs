@@ -1,6 +1,6 @@
 //! Puts a kernel together: declarations, the files that its plan picks, and the user's snippets.
 
-use std::slice;
+use std::{iter, slice};
 
 use wgpu::{Backend, Features};
 
@@ -244,14 +244,12 @@ pub(super) fn compose(kernel: &Kernel, variant: &Variant, usage: &Usage, target:
         check_pointer_arguments(&joined, &module, &info)?;
     }
 
-    let give_up = match kernel.team {
-        _ if !kernel.has_arenas() => GiveUp::Never,
-        Some(_) => GiveUp::WhereApart,
-        None => GiveUp::Anywhere,
-    };
+    // The loops of a team's operators come last, and are not in its probe.
+    let others = if kernel.has_arenas() && kernel.team.is_none() { GiveUp::Alone } else { GiveUp::Never };
+    let ways = usage.ways_to_give_up.iter().copied().chain(iter::repeat(others));
     // Browsers bound every loop themselves.
-    let counts_turns = !target.is_browser() || give_up != GiveUp::Never;
-    let mut insertions = if counts_turns { loops::bounds(&joined, &module, give_up) } else { Vec::new() };
+    let counts_turns = !target.is_browser() || kernel.has_arenas();
+    let mut insertions = if counts_turns { loops::bounds(&joined, &module, ways) } else { Vec::new() };
     insertions
         .extend(kernel.tallied.into_iter().flat_map(|tallied| tally::shortcuts(&joined, &module, &info, tallied)));
     if target.is_browser() && target.has_subgroups() {

@@ -10,20 +10,18 @@ use super::source::{Insertion, Joined, PREFIX};
 use super::statements::all_statements;
 use super::tokens::tokens;
 
-/// A name that is declared first in each block that only some of a team's lanes run.
-pub(super) const APART: &str = "wr_lanes_are_apart";
-
-/// The loops that may end early once an arena is full. See `arena/give_up.wgsl`.
-#[derive(Clone, Copy, PartialEq)]
+/// How a loop may end early once an arena is full. See `arena/give_up.wgsl`.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum GiveUp {
     Never,
-    /// Elsewhere a team's lanes might disagree, and miss each other at a barrier.
-    WhereApart,
-    Anywhere,
+    /// Each lane decides for itself.
+    Alone,
+    /// A team's lanes agree on it, as they would miss each other at a barrier.
+    Together,
 }
 
-/// A count for each of the user's loops that is not known to end. The library's own loops all end.
-pub(super) fn bounds(joined: &Joined, module: &Module, give_up: GiveUp) -> Vec<Insertion> {
+/// Where the user's loops start that are not known to end. The library's own loops all end.
+pub(super) fn open_ended(joined: &Joined, module: &Module) -> Vec<usize> {
     let mut counted_at = Vec::new();
     for (_, function) in module.functions.iter() {
         all_statements(&function.body, &mut |statement, span| {
@@ -34,22 +32,24 @@ pub(super) fn bounds(joined: &Joined, module: &Module, give_up: GiveUp) -> Vec<I
         });
     }
     // By the text, so that a loop cannot be missed.
-    let (mut insertions, mut open) = (Vec::new(), None);
-    let (mut depth, mut apart_from) = (0, None);
-    for token in tokens(&joined.text) {
-        depth += token.nesting();
-        apart_from = apart_from.filter(|from| depth >= *from).or((token.text == APART).then_some(depth));
-        let is_loop = matches!(token.text, "for" | "while" | "loop");
-        if is_loop && joined.is_users(token.start) && !counted_at.contains(&token.start) {
-            let turns = format!("{PREFIX}turns_{}", token.start);
-            insertions.push((token.start, format!("var {turns} = {PREFIX}NO_TURNS; ")));
-            open = Some(turns);
-        } else if let Some(turns) = open.take_if(|_| token.text == "{") {
-            let may_give_up = give_up == GiveUp::Anywhere || (give_up == GiveUp::WhereApart && apart_from.is_some());
-            let or_else = if may_give_up { format!("| {PREFIX}gives_up({turns})") } else { String::new() };
-            let check = format!("{turns} = {PREFIX}next_turn({turns}); if ({turns}.y == ~0u) {or_else} {{ break; }} ");
-            insertions.push((token.end(), check));
-        }
+    let starts = tokens(&joined.text).filter(|token| matches!(token.text, "for" | "while" | "loop"));
+    starts.map(|token| token.start).filter(|start| joined.is_users(*start) && !counted_at.contains(start)).collect()
+}
+
+/// A count for each open-ended loop. `ways` has one entry for each of them.
+pub(super) fn bounds(joined: &Joined, module: &Module, ways: impl Iterator<Item = GiveUp>) -> Vec<Insertion> {
+    let mut insertions = Vec::new();
+    for (start, way) in open_ended(joined, module).into_iter().zip(ways) {
+        let turns = format!("{PREFIX}turns_{start}");
+        insertions.push((start, format!("var {turns} = {PREFIX}NO_TURNS; ")));
+        let or_else = match way {
+            GiveUp::Never => String::new(),
+            GiveUp::Alone => format!("| {PREFIX}gives_up({turns})"),
+            GiveUp::Together => format!("| {PREFIX}team_gives_up({turns})"),
+        };
+        let check = format!("{turns} = {PREFIX}next_turn({turns}); if ({turns}.y == ~0u) {or_else} {{ break; }} ");
+        let brace = tokens(&joined.text[start..]).find(|token| token.text == "{");
+        insertions.extend(brace.map(|brace| (start + brace.end(), check)));
     }
     insertions
 }
@@ -119,7 +119,8 @@ mod tests {
         source.library("const NO_TURNS = vec2(0u); fn next_turn(turns: vec2<u32>) -> vec2<u32> { return turns; }");
         source.helpers(&crate::Snippet::new("test", text)).unwrap();
         let mut joined = source.join().unwrap();
-        let bounds = super::bounds(&joined, &naga::front::wgsl::parse_str(&joined.text).unwrap(), super::GiveUp::Never);
+        let module = naga::front::wgsl::parse_str(&joined.text).unwrap();
+        let bounds = super::bounds(&joined, &module, std::iter::repeat(super::GiveUp::Never));
         let ends = bounds.is_empty();
         joined.insert(bounds);
         naga::front::wgsl::parse_str(&joined.text).unwrap();

@@ -5,10 +5,11 @@ use wgpu::Features;
 use super::compose::{Composer, Target, compose};
 use super::in_step::InStep;
 use super::kernel::{Kernel, Team};
+use super::loops::open_ended;
 use super::shader::Shader;
 use super::team::{Usage, Word, declare_stand_ins};
 use super::tokens::tokens;
-use super::uniformity::check_barriers;
+use super::uniformity::{check_barriers, ways_to_give_up};
 use super::validate::{capabilities, check_items_are_pure, validate};
 use super::value::Value;
 use super::variant::Variant;
@@ -44,8 +45,11 @@ fn probe(kernel: &Kernel, team: &Team, target: Target) -> Result<Usage> {
     let (module, info) = validate(&joined, capabilities(target.features))?;
     check_items_are_pure(&joined, &module, &info)?;
     let verdicts = |name: &str| syntax.word(name).and_then(Word::varies);
-    check_barriers(&joined, &module, &module.entry_points[0].function, &verdicts)?;
-    Usage::of(&module, &syntax, target.features)
+    let entry = &module.entry_points[0].function;
+    check_barriers(&joined, &module, entry, &verdicts)?;
+    let loops = if kernel.has_arenas() { open_ended(&joined, &module) } else { Vec::new() };
+    let ways_to_give_up = ways_to_give_up(&module, entry, &verdicts, &loops);
+    Ok(Usage { ways_to_give_up, ..Usage::of(&module, &syntax, target.features)? })
 }
 
 impl Survey {

@@ -10,6 +10,7 @@ use naga::{
     TypeInner,
 };
 
+use super::loops::GiveUp;
 use super::source::Joined;
 use super::statements::{operands, root_of};
 use crate::error::Result;
@@ -20,7 +21,10 @@ pub(super) type Verdicts<'a> = &'a dyn Fn(&str) -> Option<bool>;
 /// A barrier, or a call that leads to one, and the condition at which lanes parted before it.
 type Parting = (Span, Span);
 
-pub(super) fn check_barriers(joined: &Joined, module: &Module, entry: &Function, verdicts: Verdicts) -> Result<()> {
+/// The ways out that loops are assumed to have besides their own, by where each loop starts in the text.
+type Assumed = HashMap<usize, GiveUp>;
+
+fn analyse(module: &Module, entry: &Function, verdicts: Verdicts, assumed: &Assumed) -> Result<Summary, Parting> {
     let is_uniform = |binding: &Option<Binding>| {
         matches!(
             binding,
@@ -33,8 +37,26 @@ pub(super) fn check_barriers(joined: &Joined, module: &Module, entry: &Function,
         TypeInner::Struct { members, .. } => !members.iter().all(|member| is_uniform(&member.binding)),
         _ => !is_uniform(&argument.binding),
     };
-    let mut analysis = Analysis { module, verdicts, summaries: HashMap::new() };
-    let Err((barrier, condition)) = analysis.function(entry, entry.arguments.iter().map(varies).collect()) else {
+    let mut analysis = Analysis { module, verdicts, assumed, summaries: HashMap::new() };
+    analysis.function(entry, entry.arguments.iter().map(varies).collect())
+}
+
+/// For each of `loops`, the cheapest way to give up with which all lanes still meet at every barrier.
+pub(super) fn ways_to_give_up(module: &Module, entry: &Function, verdicts: Verdicts, loops: &[usize]) -> Vec<GiveUp> {
+    let mut assumed = Assumed::new();
+    for way in [GiveUp::Alone, GiveUp::Together] {
+        for start in loops {
+            let is_on_trial = *assumed.entry(*start).or_insert(way) == way;
+            if is_on_trial && analyse(module, entry, verdicts, &assumed).is_err() {
+                assumed.remove(start);
+            }
+        }
+    }
+    loops.iter().map(|start| assumed.remove(start).unwrap_or(GiveUp::Never)).collect()
+}
+
+pub(super) fn check_barriers(joined: &Joined, module: &Module, entry: &Function, verdicts: Verdicts) -> Result<()> {
+    let Err((barrier, condition)) = analyse(module, entry, verdicts, &Assumed::new()) else {
         return Ok(());
     };
     let remarks = [(barrier, "all lanes must get here together"), (condition, "this can differ between lanes")];
@@ -105,6 +127,7 @@ impl Exits {
 struct Analysis<'a> {
     module: &'a Module,
     verdicts: Verdicts<'a>,
+    assumed: &'a Assumed,
     summaries: HashMap<(Handle<Function>, Vec<bool>), Summary>,
 }
 
@@ -169,7 +192,7 @@ impl Walk<'_, '_> {
                 return Ok(exits.rejoined(parted_at));
             }
             Statement::Loop { body, continuing, break_if } => {
-                return Ok(self.repeat(body, continuing, *break_if, flow)?.rejoined(parted_at));
+                return Ok(self.repeat(body, continuing, *break_if, span, flow)?.rejoined(parted_at));
             }
             Statement::Break => return Ok(Exits { breaks: Some(flow), ..Exits::default() }),
             Statement::Continue => return Ok(Exits { continues: Some(flow), ..Exits::default() }),
@@ -209,8 +232,11 @@ impl Walk<'_, '_> {
         body: &Block,
         continuing: &Block,
         break_if: Option<Handle<Expression>>,
-        flow: Flow,
+        span: Span,
+        mut flow: Flow,
     ) -> Result<Exits, Parting> {
+        let way_out = span.to_range().and_then(|place| self.analysis.assumed.get(&place.start).copied());
+        flow.parted_at = flow.parted_at.or((way_out == Some(GiveUp::Alone)).then_some(span));
         let mut start = join(Some(flow), self.loop_starts.remove(&(body as *const Block)));
         loop {
             let mut exits = self.block(body, start.clone())?;
@@ -219,6 +245,11 @@ impl Walk<'_, '_> {
                 end = end.and_then(|end| self.branch(condition, end));
                 exits.breaks = join(exits.breaks, end.clone());
             }
+            if way_out == Some(GiveUp::Together) {
+                // Lanes that are together at the end of a turn have been so throughout.
+                self.barrier(span, end.as_ref().ok_or((span, span))?)?;
+            }
+            exits.breaks = join(exits.breaks, way_out.and(start.clone()));
             let next_start = join(start.clone(), end);
             if next_start == start {
                 self.loop_starts.extend(start.map(|start| (body as *const Block, start)));

@@ -105,6 +105,7 @@ fn write_output(index: u32, value: Output) {{ write_named_{number}(index, value)
             let any = Vec::from_iter(arenas.map(|(_, number)| format!("is_full_named{number}()"))).join(" | ");
             self.source.library(format!("fn an_arena_is_full() -> bool {{ return {any}; }}"));
             self.add_parts(&[shader_file!("arena/give_up.wgsl")], None)?;
+            self.add_parts(kernel.team.as_ref().map(|_| shader_file!("team/give_up.wgsl")).as_slice(), None)?;
         }
         if !kernel.scratch.is_empty() {
             let steps: Result<String> =

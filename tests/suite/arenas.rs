@@ -254,3 +254,28 @@ async fn a_loop_that_waits_for_its_own_write_ends_when_the_arena_is_full() {
     let by_teams = compute(&gpu, |rec| rec.teams(3).arena("heap", &heap).map::<u32>(in_teams)).await;
     assert_eq!([by_threads, by_teams], [[3; 3]; 2]);
 }
+
+#[gpu_test]
+async fn a_teams_loops_end_when_the_arena_is_full_wherever_they_stand() {
+    let gpu = gpu().await;
+    let helpers = wgsl!(
+        "fn find(table: u32) -> u32 { var slot = 0u; loop { if heap[table + slot] == 2u { return slot; } slot = (slot + 1u) % 4u; } return 0u; }
+        fn steps(step: u32) -> u32 { var sum = 0u; var count = 0u; while sum < 6u { sum += step; count++; } return count; }"
+    );
+    let start =
+        "var own = 0u; team_single { own = heap_alloc(4u); heap[own + 3u] = 2u; } let table = team_broadcast(own);";
+    for ending in [
+        "find(table)",
+        "var slot = 0u; team_single { slot = find(table); } slot",
+        // Lanes must leave these together, as they hold a barrier or lead to one.
+        "var slot = 0u; while team_max(heap[table + slot]) != 2u { slot = (slot + 1u) % 4u; } slot",
+        "var slot = 0u; while !team_any(heap[table + 3u] > 0u) || slot == 0u { while team_max(heap[table + slot]) != 2u { slot = (slot + 1u) % 4u; } } slot",
+        "var ones = 0u; team_for (j in 0..steps(team_broadcast(heap[table + 3u]))) { ones++; } team_sum(ones)",
+    ] {
+        let (heap, body) = (gpu.arena::<u32>(0).unwrap(), Snippet::new("probe", format!("{start} {ending}")));
+        let found =
+            compute(&gpu, |rec| rec.teams(3).lanes(8).arena("heap", &heap).helpers(helpers.clone()).map::<u32>(body))
+                .await;
+        assert_eq!(found, [3; 3], "{ending}");
+    }
+}

@@ -30,6 +30,7 @@ fn record_everything(gpu: &Gpu, rec: &mut Recorder) -> Result<()> {
     let (heap, lists) = (gpu.arena::<u32>(9)?, rec.each(&words).zeroed_rows::<[f32; 3]>()?);
     rec.each(&words).append(&heap, body.clone())?;
     rec.each(&words).arena("heap", &heap).map::<u32>(wgsl!("heap_alloc(x)"))?;
+    rec.teams(9).arena("heap", &heap).for_each(wgsl!("while team_any(heap[heap_alloc(1u)] == 0u) {}"))?;
     rec.reset(&heap)?;
     rec.run_lengths(&words)?;
     rec.sort(&gpu.zeros::<u32>(9)?, Order::ascending())?;
@@ -67,7 +68,7 @@ pub fn shaders() -> Vec<ShaderText> {
     {
         assert!(shaders.iter().any(|shader| shader.label.contains(kernel)), "no kernel is labelled {kernel}");
     }
-    assert_eq!(shaders.len(), 124, "one for each variant of each kernel");
+    assert_eq!(shaders.len(), 126, "one for each variant of each kernel");
     shaders
 }
 

@@ -13,6 +13,7 @@ use crate::element::layout::MAX_ELEMENT_BYTES;
 use crate::error::{Error, Result};
 use crate::wgsl::diagnostics::mistake;
 use crate::wgsl::kernel::{Part, Team, shader_file};
+use crate::wgsl::loops::GiveUp;
 use crate::wgsl::operators::SUM;
 use crate::wgsl::source::PREFIX;
 use crate::wgsl::statements::all_statements;
@@ -34,6 +35,8 @@ pub(in crate::wgsl) struct Collective {
 pub(in crate::wgsl) struct Usage {
     pub collectives: Vec<Collective>,
     pub collective_of_site: Vec<usize>,
+    /// If the team allocates, one for each of its open-ended loops.
+    pub ways_to_give_up: Vec<GiveUp>,
 }
 
 /// The type of each stand-in's operand, by its site and by whether it is the number that is compared.

@@ -7,7 +7,6 @@ use super::hazards::Hazards;
 use super::words::{Operator, Word};
 use crate::error::Result;
 use crate::wgsl::kernel::{Kernel, Team};
-use crate::wgsl::loops::APART;
 use crate::wgsl::rewrite::{Rewriter, Stretch};
 use crate::wgsl::snippet::Snippet;
 use crate::wgsl::tokens::{Token, first_block, group, mentions, split_arguments, split_range};
@@ -101,7 +100,6 @@ impl Rewriter<'_> {
         let place = block[0].start..block[block.len() - 1].end();
         let leading = self.hazards().and_then(|hazards| hazards.barrier_before(self.snippet, &place));
         self.write(leading.map_or(String::new(), |function| format!("{function}(); ")) + opening);
-        self.write(format!("const {APART} = 0;"));
         for (name, value) in names {
             self.wrap("let", &[*name], format!("= {value};"))?;
         }
