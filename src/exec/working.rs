@@ -29,7 +29,6 @@ pub(crate) enum Spare {
     Runs,
     PackedOffsets,
     Packed,
-    PackedPaired,
 }
 
 /// The longest unused comes first.

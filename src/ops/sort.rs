@@ -30,7 +30,7 @@ struct Digit {
 element!(Digit { word, shift, mask, flips, flips_if_negative });
 
 /// The digits of `bits`, least significant first. None spans two words, and there is at least one.
-fn digits<K: Key>(order: &Order, bits: Range<u32>, digit_bits: u32) -> Vec<Digit> {
+fn digits_of<K: Key>(order: &Order, bits: Range<u32>, digit_bits: u32) -> Vec<Digit> {
     let (mut digits, mut start) = (Vec::new(), bits.start);
     while start < bits.end || digits.is_empty() {
         let end = bits.end.min(start + digit_bits).min((start + 1).next_multiple_of(32));
@@ -102,9 +102,14 @@ impl Recorder<'_> {
         offsets: Option<&GpuVec<u32>>,
         order: &Order,
     ) -> Result<Columns<K, V>> {
-        let digits = digits::<K>(order, order.checked_bits::<K>()?, digit_bits(&self.gpu.context.capabilities));
+        let digit_bits = digit_bits(&self.gpu.context.capabilities);
+        let mut digits = digits_of::<K>(order, order.checked_bits::<K>()?, digit_bits);
         let spare_values = input.1.as_ref().map(|values| self.spare(Spare::Values, values.capacity())).transpose()?;
         let spare = (self.spare(Spare::Keys, input.0.capacity())?, spare_values);
+        if digits.len().is_multiple_of(2) && sharing(&spare, &input).next().is_some() {
+            // From the spare copy, only an odd number of passes ends in the output. This one keeps the order.
+            digits.extend(digits_of::<K>(order, 0..0, digit_bits));
+        }
         let (is_odd, mut apart) = (digits.len() % 2 == 1, &input);
         let overlaps = output.as_ref().is_some_and(|output| sharing(output, &input).next().is_some());
         // A bad row shows only once others have moved, so a sort of rows that fails leaves nothing to keep.

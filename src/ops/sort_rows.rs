@@ -84,11 +84,12 @@ impl Recorder<'_> {
                 return Err(Error::Aliased { stage, first: "items".into(), second: "output".into() });
             }
         }
+        // Ranges are packed into the sort's own spare copy.
         let values = match values {
-            Some(values) => Some(self.packed(&keys.with_values(values), Spare::PackedPaired)?.1),
+            Some(values) => Some(self.packed(&keys.with_values(values), Spare::Values)?.1),
             None => None,
         };
-        let (offsets, packed) = self.packed(keys, Spare::Packed)?;
+        let (offsets, packed) = self.packed(keys, Spare::Keys)?;
         let offsets = self.lasting(offsets, stage.location)?;
         let (keys, values) = self.radix_sort("sort", (packed, values), output, Some(&offsets), order)?;
         Ok((Ragged::from_offsets(&offsets, &keys), values))

@@ -52,7 +52,7 @@ fn growth_leaves_no_packed_copies_behind() {
 #[test]
 fn reduce_and_scan_take_under_four_percent_and_a_sort_one_copy() {
     let by_row = || wgsl!("x + row");
-    for (are_ranges, sorted_copies) in [(false, 1.0), (true, 2.0)] {
+    for are_ranges in [false, true] {
         let reduce = extra_memory(are_ranges, |rec, rows, out| {
             rec.in_rows(rows).mapped(by_row()).reduce_into(out, Monoid::sum())
         });
@@ -62,6 +62,6 @@ fn reduce_and_scan_take_under_four_percent_and_a_sort_one_copy() {
         let sort =
             extra_memory(are_ranges, |rec, rows, out| rec.sort_rows_into(out, rows, Order::ascending()).map(drop));
         assert!(reduce < 0.01 && (0.03..0.04).contains(&scan), "{reduce} {scan}");
-        assert!((0.0..0.03).contains(&(sort - sorted_copies)), "{sort}");
+        assert!((1.0..1.03).contains(&sort), "{sort}");
     }
 }

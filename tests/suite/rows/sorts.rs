@@ -87,3 +87,19 @@ async fn ranges_sort_with_wide_values() {
     });
     assert_eq!(moved.await, [vec![[3.0; 3], [2.0; 3]], vec![[1.0; 3], [2.0; 3], [0.0; 3]]]);
 }
+
+#[gpu_test]
+async fn long_ranges_that_overlap_sort_in_an_odd_or_even_number_of_passes() {
+    let gpu = gpu().await;
+    let long = longest_short_row(&gpu) as u32 + 9;
+    let (bounds, keys) = ([[7, long], [3, 5], [0, long + 7], [2, 0]], words(long as usize + 7));
+    let loose = Ragged::from_ranges(&gpu.upload(&bounds).unwrap(), &gpu.upload(&keys).unwrap());
+    let indices = gpu.upload(&Vec::from_iter(0..long + 7)).unwrap();
+    for end in [3, 16, 32] {
+        let mut expected = bounds.map(|[start, len]| Vec::from_iter(start..start + len));
+        expected.iter_mut().for_each(|row| row.sort_by_key(|&index| Reverse(keys[index as usize] << (32 - end))));
+        let order = Order::descending().bits(0..end);
+        let moved = compute_rows(&gpu, |rec| Ok(rec.sort_row_pairs(&loose, &indices, order)?.1)).await;
+        assert_eq!(moved, expected, "{end} bits");
+    }
+}
