@@ -76,18 +76,18 @@ impl Order {
 
     /// The bits that it goes by, for keys of type `K`.
     #[track_caller]
-    pub(crate) fn checked_bits<K: Key>(&self) -> Result<Range<u32>> {
+    pub(crate) fn checked_bits<K: Key>(&self, operation: &'static str) -> Result<Range<u32>> {
         let key_bits = 8 * size_of::<K>() as u32;
         let bits = self.bits.clone().unwrap_or(0..key_bits);
         check_limit("bits of a key", bits.end.into(), key_bits.into(), "End the range of bits there")?;
         let what = "go by a range of bits that ends before it starts. For the direction, use `Order::descending`";
-        (bits.start <= bits.end).then_some(bits).ok_or(Error::Unsupported { stage: Stage::here("sort"), what })
+        (bits.start <= bits.end).then_some(bits).ok_or(Error::Unsupported { stage: Stage::here(operation), what })
     }
 
     /// For keys as `keys.wgsl` has them: the bits that it goes by, and the flips.
-    pub(crate) fn in_words<K: Key>(&self) -> Result<([u32; 2], [u32; 4])> {
+    pub(crate) fn in_words<K: Key>(&self, operation: &'static str) -> Result<([u32; 2], [u32; 4])> {
         let words = |bits: u64| bytemuck::cast::<_, [u32; 2]>(bits << (64 - 8 * size_of::<K>()));
-        Ok((words(mask_of(&self.checked_bits::<K>()?)), bytemuck::cast(self.flips::<K>().map(words))))
+        Ok((words(mask_of(&self.checked_bits::<K>(operation)?)), bytemuck::cast(self.flips::<K>().map(words))))
     }
 
     /// The bits to flip, in a key without its top bit and in one with, so that keys order as unsigned numbers.

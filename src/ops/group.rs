@@ -156,7 +156,7 @@ impl<'a> Recorder<'a> {
         order: Option<&Order>,
     ) -> Result<Each<'_, 'a, K::Words>> {
         let each = self.each(&keys.cast::<K::Words>()).step_of(name).with_keys(keys);
-        Ok(match order.map(Order::in_words::<K>).transpose()? {
+        Ok(match order.map(|order| order.in_words::<K>(name)).transpose()? {
             Some((mask, flips)) => each
                 .uniform("mask", mask)
                 .uniform("flips", flips)

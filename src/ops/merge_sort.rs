@@ -37,7 +37,7 @@ impl Recorder<'_> {
         reordered: &[Arc<Storage>],
         order: &Order,
     ) -> Result<Columns<K, V>> {
-        let (bits, [flips, flips_if_negative]) = (order.checked_bits::<K>()?, order.flips::<K>());
+        let (bits, [flips, flips_if_negative]) = (order.checked_bits::<K>(name)?, order.flips::<K>());
         let mask = mask_of(&bits);
         let parts = [
             Part::library(match (size_of::<K>(), K::ENCODING) {

@@ -103,7 +103,7 @@ impl Recorder<'_> {
         order: &Order,
     ) -> Result<Columns<K, V>> {
         let digit_bits = digit_bits(&self.gpu.context.capabilities);
-        let mut digits = digits_of::<K>(order, order.checked_bits::<K>()?, digit_bits);
+        let mut digits = digits_of::<K>(order, order.checked_bits::<K>(name)?, digit_bits);
         let spare_values = input.1.as_ref().map(|values| self.spare(Spare::Values, values.capacity())).transpose()?;
         let spare = (self.spare(Spare::Keys, input.0.capacity())?, spare_values);
         if digits.len().is_multiple_of(2) && sharing(&spare, &input).next().is_some() {
