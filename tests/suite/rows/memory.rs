@@ -1,12 +1,13 @@
 //! The memory that operations in rows take besides their outputs, on a device that only keeps the books.
 
 use wgpu_ragged::plan::{Carry, Force, Step};
-use wgpu_ragged::{Gpu, GpuVec, Monoid, Order, Ragged, Recorder, Result, wgpu, wgsl};
+use wgpu_ragged::{Gpu, Monoid, Order, Ragged, Recorder, Result, wgpu, wgsl};
+
+use crate::support::submit;
 
 const LEN: usize = 1 << 26;
 
-/// As a share of the values' bytes.
-fn extra_memory(are_ranges: bool, work: impl FnOnce(&mut Recorder, &Ragged<u32>, &GpuVec<u32>) -> Result<()>) -> f64 {
+fn roomy_gpu() -> Gpu {
     let bytes = 8 * LEN as u64;
     let (device, queue) = wgpu::Device::noop(&wgpu::DeviceDescriptor {
         required_features: wgpu::Features::SUBGROUP,
@@ -20,16 +21,14 @@ fn extra_memory(are_ranges: bool, work: impl FnOnce(&mut Recorder, &Ragged<u32>,
     });
     // This device counts as a CPU, whose tiles would be tiny.
     let as_on_a_gpu = Force { lanes: Some(256), rounds: Some(8), ..Force::variant(Step::Subgroups, Carry::LookBack) };
-    let gpu = Gpu::from_device(&device, &queue).forcing(as_on_a_gpu);
-    let [offsets, values, output] = [LEN / 4, LEN, LEN].map(|capacity| gpu.with_capacity(capacity).unwrap());
-    let rows = match are_ranges {
-        true => Ragged::from_ranges(&gpu.with_capacity(1000).unwrap(), &values),
-        false => Ragged::from_offsets(&offsets, &values),
-    };
-    let mut encoder = device.create_command_encoder(&Default::default());
-    work(&mut gpu.record(&mut encoder), &rows, &output).unwrap();
-    queue.submit([encoder.finish()]);
-    device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+    Gpu::from_device(&device, &queue).forcing(as_on_a_gpu)
+}
+
+/// As a share of the values' bytes.
+fn extra_memory<R>(gpu: &Gpu, work: impl FnOnce(&mut Recorder) -> Result<R>) -> f64 {
+    gpu.free_spare_memory();
+    submit(gpu, work);
+    gpu.device().poll(wgpu::PollType::wait_indefinitely()).unwrap();
     (gpu.stats().scratch_bytes + gpu.stats().spare_bytes) as f64 / (4 * LEN) as f64
 }
 
@@ -51,16 +50,13 @@ fn growth_leaves_no_packed_copies_behind() {
 
 #[test]
 fn reduce_and_scan_take_under_four_percent_and_a_sort_one_copy() {
-    let by_row = || wgsl!("x + row");
-    for are_ranges in [false, true] {
-        let reduce = extra_memory(are_ranges, |rec, rows, out| {
-            rec.in_rows(rows).mapped(by_row()).reduce_into(out, Monoid::sum())
-        });
-        let scan = extra_memory(are_ranges, |rec, rows, out| {
-            rec.in_rows(rows).mapped(by_row()).scan_into(out, Monoid::sum()).map(drop)
-        });
-        let sort =
-            extra_memory(are_ranges, |rec, rows, out| rec.sort_rows_into(out, rows, Order::ascending()).map(drop));
+    let (gpu, by_row) = (roomy_gpu(), || wgsl!("x + row"));
+    let [offsets, values, out] = [LEN / 4, LEN, LEN].map(|capacity| gpu.with_capacity::<u32>(capacity).unwrap());
+    let ranges = gpu.with_capacity(1000).unwrap();
+    for rows in [Ragged::from_offsets(&offsets, &values), Ragged::from_ranges(&ranges, &values)] {
+        let reduce = extra_memory(&gpu, |rec| rec.in_rows(&rows).mapped(by_row()).reduce_into(&out, Monoid::sum()));
+        let scan = extra_memory(&gpu, |rec| rec.in_rows(&rows).mapped(by_row()).scan_into(&out, Monoid::sum()));
+        let sort = extra_memory(&gpu, |rec| rec.sort_rows_into(&out, &rows, Order::ascending()));
         assert!(reduce < 0.01 && (0.03..0.04).contains(&scan), "{reduce} {scan}");
         assert!((1.0..1.03).contains(&sort), "{sort}");
     }
