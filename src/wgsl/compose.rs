@@ -211,7 +211,7 @@ impl<'a> Composer<'a> {
 
     fn add_collective(&mut self, number: usize, collective: &Collective, team: &Team) -> Result<()> {
         let words = collective.acc.words(self.target.features);
-        let files = collective_files(self.plan, self.target, collective);
+        let files = collective_files(self.plan, self.target, collective, self.kernel.has_arenas());
         let scope = self.source.begin_scope(collective.aliases());
         self.source.library(collective.declarations());
         self.add_parts(
@@ -245,7 +245,7 @@ pub(super) fn compose(kernel: &Kernel, variant: &Variant, usage: &Usage, target:
     }
 
     // The loops of a team's operators come last, and are not in its probe.
-    let others = if kernel.has_arenas() && kernel.team.is_none() { GiveUp::Alone } else { GiveUp::Never };
+    let others = if kernel.has_arenas() { GiveUp::Alone } else { GiveUp::Never };
     let ways = usage.ways_to_give_up.iter().copied().chain(iter::repeat(others));
     // Browsers bound every loop themselves.
     let counts_turns = !target.is_browser() || kernel.has_arenas();

@@ -92,15 +92,15 @@ pub(super) fn plan_files(plan: &Plan, target: Target) -> Vec<Part> {
 }
 
 /// The files for a team's calls on one type.
-pub(super) fn collective_files(plan: &Plan, target: Target, collective: &Collective) -> Vec<Part> {
+pub(super) fn collective_files(plan: &Plan, target: Target, collective: &Collective, may_give_up: bool) -> Vec<Part> {
     let has_words = collective.acc.words(target.features).is_some();
     let mut files = Vec::from_iter(has_words.then_some(shader_file!("team/broadcast.wgsl")));
     if collective.scanned_bytes().is_some() {
         files.extend(step_files(plan.step, collective.subgroup_total().filter(|_| target.trusts_subgroups)));
         files.push(shader_file!("team/collective.wgsl"));
-        files.push(match target.is_browser() {
-            true => shader_file!("team/agreed_in_browser.wgsl"),
-            false => shader_file!("team/agreed_natively.wgsl"),
+        files.push(match target.is_browser() || (may_give_up && has_words && collective.is_custom()) {
+            true => shader_file!("team/agreed_by_broadcast.wgsl"),
+            false => shader_file!("team/agreed_already.wgsl"),
         });
     }
     files

@@ -3,7 +3,7 @@
 use std::assert_matches;
 
 use wgpu_ragged::plan::{Force, Step};
-use wgpu_ragged::{Arena, Error, Gpu, GpuVec, Ragged, Recorder, Result, Snippet, wgsl};
+use wgpu_ragged::{Arena, Error, Gpu, GpuVec, Monoid, Ragged, Recorder, Result, Snippet, wgsl};
 
 use crate::support::*;
 
@@ -262,20 +262,28 @@ async fn a_teams_loops_end_when_the_arena_is_full_wherever_they_stand() {
         "fn find(table: u32) -> u32 { var slot = 0u; loop { if heap[table + slot] == 2u { return slot; } slot = (slot + 1u) % 4u; } return 0u; }
         fn steps(step: u32) -> u32 { var sum = 0u; var count = 0u; while sum < 6u { sum += step; count++; } return count; }"
     );
+    let waits = Monoid::<u32>::new(wgsl!("0u"), wgsl!("while max(a, b) == 1u {} max(a, b)"));
     let start =
         "var own = 0u; team_single { own = heap_alloc(4u); heap[own + 3u] = 2u; } let table = team_broadcast(own);";
     for ending in [
         "find(table)",
         "var slot = 0u; team_single { slot = find(table); } slot",
+        "team_found(heap[table + 3u] + 1u)",
         // Lanes must leave these together, as they hold a barrier or lead to one.
         "var slot = 0u; while team_max(heap[table + slot]) != 2u { slot = (slot + 1u) % 4u; } slot",
         "var slot = 0u; while !team_any(heap[table + 3u] > 0u) || slot == 0u { while team_max(heap[table + slot]) != 2u { slot = (slot + 1u) % 4u; } } slot",
         "var ones = 0u; team_for (j in 0..steps(team_broadcast(heap[table + 3u]))) { ones++; } team_sum(ones)",
     ] {
         let (heap, body) = (gpu.arena::<u32>(0).unwrap(), Snippet::new("probe", format!("{start} {ending}")));
-        let found =
-            compute(&gpu, |rec| rec.teams(3).lanes(8).arena("heap", &heap).helpers(helpers.clone()).map::<u32>(body))
-                .await;
+        let found = compute(&gpu, |rec| {
+            rec.teams(3)
+                .lanes(8)
+                .arena("heap", &heap)
+                .operator("found", waits.clone())
+                .helpers(helpers.clone())
+                .map::<u32>(body)
+        })
+        .await;
         assert_eq!(found, [3; 3], "{ending}");
     }
 }

@@ -140,6 +140,10 @@ impl Collective {
         (self.operator != Operator::Broadcast).then_some(self.bytes)
     }
 
+    pub fn is_custom(&self) -> bool {
+        matches!(self.operator, Operator::Custom(_))
+    }
+
     /// The types that its files know as `Acc`, `Item` and `Payload`.
     pub fn aliases(&self) -> Vec<(&'static str, String)> {
         let [item, payload] = self.parts.as_ref().map_or([&self.acc; 2], |parts| parts.each_ref());
