@@ -1,4 +1,4 @@
-//! Words naga's validation errors for people. Its own messages name expressions and types by number.
+//! Words naga's errors for people. Its own messages name expressions and types by number.
 
 use std::error::Error as _;
 
@@ -6,6 +6,16 @@ use naga::common::wgsl::TypeContext;
 use naga::proc::ResolveContext;
 use naga::valid::{CallError, ExpressionError, FunctionError, ValidationError};
 use naga::{Expression, Function, Handle, Module};
+
+use super::source::PREFIX;
+
+pub(super) fn explain_parsing(message: &str) -> &str {
+    if message.starts_with("Invalid access into") || message.starts_with("Invalid sub-access into") {
+        return "a value is indexed that is no array, vector or matrix. Look for one `[ ]` too many";
+    }
+    // The user wrote something else there.
+    message.split_once(&format!(", found \"{PREFIX}")).map_or(message, |(expected, _)| expected)
+}
 
 pub(super) fn explain(module: &Module, error: &ValidationError) -> String {
     let type_mistake = match error {

@@ -1,9 +1,17 @@
 //! Rewrites `name[j]` for the arrays whose place and shape a snippet need not know.
 
 use super::rewrite::{Rewriter, Stretch};
-use super::tokens::{Token, group};
+use super::tokens::{Token, group, tokens};
 use crate::element::layout::Type;
 use crate::error::Result;
+
+/// It takes signed and unsigned indices, and keeps the cast around them from taking a float.
+const AFTER_INDEX: &str = ") | 0),";
+
+/// Whether an expression that ends at `offset` of the joined text is the one that [`AFTER_INDEX`] makes.
+pub(super) fn ends_index(text: &str, offset: usize) -> bool {
+    text.get(..offset + "),".len()).is_some_and(|text| text.ends_with(AFTER_INDEX))
+}
 
 /// How an element is reached from its slot.
 #[derive(Clone)]
@@ -57,10 +65,11 @@ impl<'s, 'a> Assignment<'s, 'a> {
             _ => return None,
         };
         let (operator, rest) = rest.split_at(len);
-        let mut depth = 0;
+        let (mut depth, mut follows_operand) = (0, false);
         let end = rest.iter().position(|token| {
-            depth += token.nesting();
-            depth < 0 || token.text == ";"
+            let lacks_semicolon = depth == 0 && follows_operand && token.is_word();
+            (depth, follows_operand) = (depth + token.nesting(), token.is_word() || token.nesting() < 0);
+            depth < 0 || token.text == ";" || lacks_semicolon
         });
         Some(Self { path, operator, value: &rest[..end.unwrap_or(rest.len())] })
     }
@@ -68,6 +77,12 @@ impl<'s, 'a> Assignment<'s, 'a> {
     fn len(&self) -> usize {
         self.path.iter().map(|step| step.len()).sum::<usize>() + self.operator.len() + self.value.len()
     }
+}
+
+/// Whether the text ends in an `&` that takes an address.
+fn ends_in_address_of(text: &str) -> bool {
+    let before = text.trim_end().strip_suffix('&').and_then(|before| tokens(before).last());
+    before.is_some_and(|token| matches!(token.text, "(" | "," | "="))
 }
 
 impl Rewriter<'_> {
@@ -82,6 +97,10 @@ impl Rewriter<'_> {
     /// Rewrites the element that `rest` starts with, and returns how many tokens that took.
     pub(super) fn element(&mut self, array: usize, rest: &[Token]) -> Result<usize> {
         let Indexable { name, dimensions, slot, reach } = self.dialect.arrays[array].clone();
+        if ends_in_address_of(&self.snippet.text[..rest[0].start]) && !matches!(reach, Reach::Place(_)) {
+            let remark = "copy the element to a `var`, or for atomics name a vector with `atomic`";
+            return Err(self.mistake(rest[0], &format!("the elements of `{name}` have no address"), remark));
+        }
         let library = |text: &str| Stretch::Library(text.into());
         // The user's first and last token stay, in comments, so that an error can underline the whole element.
         let mut call = vec![library(&format!("{slot}( /*")), Stretch::User(rest[0].range()), library("*/")];
@@ -93,12 +112,16 @@ impl Rewriter<'_> {
                 let form = ["[j]", "[row][column]", "[i][row][column]"][dimensions - 1];
                 return Err(self.mistake(rest[0], &message, &format!("write `{name}{form}`, or rename this")));
             };
-            // `| 0` takes signed and unsigned indices, and keeps the cast from taking a float.
-            call.extend([vec![library("u32((")], self.aside(index)?, vec![library(") | 0),")]].concat());
+            call.extend([vec![library("u32((")], self.aside(index)?, vec![library(AFTER_INDEX)]].concat());
             taken += index.len() + 2;
         }
         call.extend([library("/*"), Stretch::User(rest[taken - 1].range()), library("*/ )")]);
 
+        if matches!(reach, Reach::Calls { ty, .. } if matches!(ty.components(), Some((_, 1))))
+            && let Some(bracket) = rest.get(taken).filter(|token| token.text == "[")
+        {
+            return Err(self.mistake(*bracket, &format!("`{name}` takes one index fewer"), "this indexes a number"));
+        }
         let assignment = Assignment::at(&rest[taken..]);
         match (reach, &assignment) {
             (Reach::Place(element), _) | (Reach::ReadOnly(element), None) => self.fill(&element, &[call]),

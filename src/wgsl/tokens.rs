@@ -18,6 +18,11 @@ impl Token<'_> {
         self.start..self.end()
     }
 
+    /// Whether it is a name, a keyword or part of a number.
+    pub fn is_word(&self) -> bool {
+        self.text.starts_with(is_in_word)
+    }
+
     /// How the token changes the depth of brackets.
     pub fn nesting(&self) -> i32 {
         match self.text {

@@ -7,7 +7,8 @@ use naga::{Expression, Statement};
 use wgpu::Features;
 
 use super::diagnostics::Remark;
-use super::explain::explain;
+use super::explain::{explain, explain_parsing};
+use super::indexing::ends_index;
 use super::source::{Joined, PREFIX};
 use super::statements::{all_statements, root_of};
 use crate::error::Result;
@@ -34,12 +35,17 @@ pub(super) fn validate(joined: &Joined, capabilities: Capabilities) -> Result<(n
         let lacks_name = error.message().starts_with("no definition in scope") && !joined.names.is_empty();
         let names = Vec::from_iter(joined.names.iter().map(|name| format!("`{name}`"))).join(", ");
         let names = lacks_name.then(|| format!("this call provides {names}"));
-        joined.error(error.message(), remarks(error.labels()), error.notes().map(Into::into).chain(names).collect())
+        let notes = error.notes().map(Into::into).chain(names).collect();
+        joined.error(explain_parsing(error.message()), remarks(error.labels()), notes)
     })?;
     let info = Validator::new(ValidationFlags::all(), capabilities).validate(&module).map_err(|error| {
         // The labels name only naga's own handles.
-        let message = explain(&module, error.as_inner());
-        joined.error(&message, remarks(error.spans().map(|(span, _)| (*span, ""))), Vec::new())
+        let places = remarks(error.spans().map(|(span, _)| (*span, "")));
+        let message = match places.iter().any(|(place, _)| ends_index(&joined.text, place.end)) {
+            true => "an index must be a `u32` or an `i32`".into(),
+            false => explain(&module, error.as_inner()),
+        };
+        joined.error(&message, places, Vec::new())
     })?;
     Ok((module, info))
 }

@@ -211,6 +211,23 @@ async fn what_cannot_work_is_refused() {
     }
 }
 
+#[gpu_test]
+async fn a_mistake_around_an_element_is_told_in_the_users_terms() {
+    let gpu = gpu().await;
+    for (body, message, culprit) in [
+        ("a[0] = 1u a[1] = 2u;", "expected `;`\n", "1u"),
+        ("a[0] += 1u let b = 2u;", "expected `;`", "let"),
+        ("let b = x & a[1]; let p = &a[0];", "have no address", "a"),
+        ("a[f32(x)] = 1u;", "an index must be", "f32(x)"),
+        ("a[0][1] = 1u;", "one index fewer", "["),
+    ] {
+        let error = failure(&gpu, |rec| rec.range(3).scratch::<u32>("a", 4).for_each(Snippet::new("body", body))).await;
+        assert_mentions(&error, &[message]);
+        assert_eq!(underlined(&error), culprit, "{error}");
+    }
+    assert_mentions(&failure(&gpu, |rec| rec.range(3).map::<u32>(wgsl!("x[1]"))).await, &["one `[ ]` too many"]);
+}
+
 /// A browser gives no device limits below the defaults.
 #[cfg(not(target_family = "wasm"))]
 #[gpu_test]
