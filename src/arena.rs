@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use crate::element::Element;
 use crate::error::Result;
-use crate::exec::{Contents, Storage, Wait};
+use crate::exec::{Contents, Snapshot, Storage, Wait};
 use crate::gpu::Gpu;
 use crate::vec::GpuVec;
 
@@ -63,11 +63,12 @@ impl Gpu {
     /// room for. [`write`](Self::write) starts it anew.
     #[cfg(not(target_family = "wasm"))]
     pub fn high_water<T: Element>(&self, arena: &Arena<T>) -> Result<usize> {
-        Ok(pollster::block_on(self.fetched(arena, 0, Wait::Block))?.header()?.high_water as usize)
+        Ok(pollster::block_on(Snapshot::of_header(&self.context, &arena.storage, Wait::Block))?.header(0)?.high_water
+            as usize)
     }
 
     /// `high_water` for async code and for the web.
     pub async fn high_water_async<T: Element>(&self, arena: &Arena<T>) -> Result<usize> {
-        Ok(self.fetched(arena, 0, Wait::Yield).await?.header()?.high_water as usize)
+        Ok(Snapshot::of_header(&self.context, &arena.storage, Wait::Yield).await?.header(0)?.high_water as usize)
     }
 }

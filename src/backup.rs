@@ -1,7 +1,8 @@
 //! Undoes a call that ran out of arena, so that running it again applies nothing twice.
 //!
 //! Other failures are found before any of the user's code runs. This one shows only afterwards, so under
-//! `Gpu::run` each vector that such a call may change is copied first.
+//! `Gpu::run` each vector that such a call may change is copied first. The GPU itself puts it back, as other work may
+//! come before the retry.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -17,8 +18,8 @@ use crate::wgsl::{Access, Kernel, Named, Origin, Port, shader_file};
 #[derive(Default)]
 pub(crate) struct Copies(HashMap<usize, [Arc<Storage>; 2]>);
 
-fn copy(like: &Call, ty: &'static Type, from: &Arc<Storage>, to: &Arc<Storage>) -> Call {
-    let mut kernel = Kernel::over(Origin::Vector, ty);
+fn copy(like: &Call, ty: &'static Type, from: &Arc<Storage>, to: &Arc<Storage>, undoes: bool) -> Call {
+    let mut kernel = Kernel { undoes, ..Kernel::over(Origin::Vector, ty) };
     kernel.outputs.push(Port { name: "output", ty, by_runs: true });
     kernel.parts.push(shader_file!("ops/map.wgsl"));
     kernel.named.extend(like.loops().map(|_| Named::around()));
@@ -53,9 +54,9 @@ impl Copies {
         changed
             .map(|(storage, ty)| {
                 let kept = self.copy_of(context, storage)?;
-                let mut save = copy(call, ty, storage, &kept);
+                let mut save = copy(call, ty, storage, &kept, false);
                 save.outputs[0].follows_items = Some(0);
-                Ok(Backup { save, restore: Arc::new(copy(call, ty, &kept, storage)) })
+                Ok(Backup { save, restore: copy(call, ty, &kept, storage, true) })
             })
             .collect()
     }

@@ -162,6 +162,7 @@ impl Gpu {
     pub fn free_spare_memory(&self) {
         self.context.working_vectors.clear();
         self.context.workspaces.clear();
+        self.context.grown_scratch.lock().clear();
         self.context.spares.clear();
         self.context.spare_readbacks.clear();
     }

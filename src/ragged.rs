@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::element::Element;
 use crate::error::{Error, Result, check_limit};
-use crate::exec::Wait;
+use crate::exec::{Snapshot, Storage, Wait};
 use crate::gpu::Gpu;
 use crate::plan::MAX_LEN;
 use crate::size::Size;
@@ -17,6 +17,15 @@ pub enum Rows {
     Offsets(GpuVec<u32>),
     /// Each row's start and length, as allocations from an arena give them. They may be in any order, and leave gaps.
     Ranges(GpuVec<[u32; 2]>),
+}
+
+impl Rows {
+    pub(crate) fn storage(&self) -> &Storage {
+        match self {
+            Self::Offsets(offsets) => &offsets.storage,
+            Self::Ranges(ranges) => &ranges.storage,
+        }
+    }
 }
 
 /// Rows of `T` on the GPU, each of its own length. A clone is another handle to the same vectors.
@@ -136,11 +145,12 @@ impl Gpu {
         ragged: &Ragged<T>,
         wait: Wait,
     ) -> Result<(Vec<T>, Vec<Range<usize>>)> {
-        let values = self.read_to_end(&ragged.values, wait).await?;
+        let snapshot = Snapshot::of_whole(&self.context, [&ragged.values.storage, ragged.rows.storage()], wait).await?;
+        let values = snapshot.elements(0)?;
         let ranges = match &ragged.rows {
-            Rows::Offsets(offsets) => between_offsets(&self.read_to_end(offsets, wait).await?, values.len())?,
-            Rows::Ranges(ranges) => {
-                let ranges = self.read_to_end(ranges, wait).await?;
+            Rows::Offsets(_) => between_offsets(&snapshot.elements(1)?, values.len())?,
+            Rows::Ranges(_) => {
+                let ranges = snapshot.elements::<[u32; 2]>(1)?;
                 checked(ranges.into_iter().map(|[start, len]| [start, start.wrapping_add(len)]), values.len())?
             }
         };

@@ -145,6 +145,7 @@ impl<'a> Recorder<'a> {
         };
         call.backups.iter().try_for_each(|backup| record(&backup.save).map(drop))?;
         let plan = record(&call)?;
+        call.backups.iter().try_for_each(|backup| record(&backup.restore).map(drop))?;
         self.plans.push((call.stage, plan));
         self.loops.iter_mut().for_each(|around| around.calls.push(call.clone()));
         if let Some(journal) = &mut self.journal {

@@ -24,7 +24,7 @@ impl Gpu {
     pub fn warm<R>(&self, work: impl FnOnce(&mut Recorder<'_>) -> Result<R>) -> Result<()> {
         let context = &self.context;
         for (call, _) in self.rehearse(true, work)?.journal.unwrap_or_default().calls {
-            let copies = call.backups.iter().flat_map(|backup| [(&backup.save, true), (&*backup.restore, true)]);
+            let copies = call.backups.iter().flat_map(|backup| [(&backup.save, true), (&backup.restore, true)]);
             for (call, watched) in copies.chain([(&*call, true), (&*call, false)]) {
                 let variant = call.variant(context, &call.plan(context, &self.force)?, watched);
                 context.pipelines.get(context, call.stage.operation, &call.kernel, &variant)?;

@@ -45,8 +45,7 @@ impl Gpu {
             // The rest of this round still reads vectors that the next one would replace.
             let mut in_loops = attempt.calls[failed..].iter().filter(|(call, _)| call.loops().next().is_some());
             in_loops.try_for_each(|(call, _)| call.follow_items(&self.context, Storage::grow))?;
-            let restores = call.backups.iter().map(|backup| backup.restore.clone());
-            let mut remaining = restores.chain(attempt.calls.into_iter().skip(failed).map(|(call, _)| call));
+            let mut remaining = attempt.calls.into_iter().skip(failed).map(|(call, _)| call);
             ((), attempt) = self.submit_watched(|recorder| remaining.try_for_each(|call| recorder.push(call)))?;
         }
     }

@@ -53,6 +53,7 @@ fn settle() {
         if status_of(destination) == OK && destination.available == settlement.old_capacity {
             destination.available = settlement.new_capacity;
         }
+        destination.capacity = settlement.new_capacity;
         return;
     }
     let is_skipped = head.outcomes[settlement.slot].status == SKIPPED;
@@ -63,17 +64,20 @@ fn settle() {
     let failed = outcome.status != OK;
     let old = destination;
     outcome.high_water = old.high_water;
+    outcome.capacity = old.capacity;
+    // Its elements went to a buffer that the vector has left, so its length must not be passed on.
+    let is_stale = status_of(old) == OK && old.available < old.capacity;
     let other = head.outcomes[1u - settlement.slot];
     let is_done = !failed && (other.serial != settlement.serial || other.status == OK);
 
     if settlement.effect == SETS_LEN || (is_done && settlement.effect == SETS_LEN_IF_DONE) {
         destination = outcome;
-    } else if failed && settlement.watched == 0u && (status_of(old) == OK || lacks_room(status_of(old))) {
+    } else if failed && settlement.watched == 0u && !is_stale && (status_of(old) == OK || lacks_room(status_of(old))) {
         // A watched call is retried or returned as an error, so its side outputs stay usable.
         // An older failure that `forget_overflow` would not clear stays.
         outcome.len = old.len;
         destination = outcome;
-    } else if !failed && settlement.effect == SHORTENS {
+    } else if !failed && settlement.effect == SHORTENS && (!is_stale || outcome.len == 0u) {
         outcome.len = min(outcome.len, old.len);
         destination = outcome;
     } else if !failed && settlement.effect == FORGETS_OVERFLOW && lacks_room(status_of(old)) {

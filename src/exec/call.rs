@@ -86,7 +86,7 @@ pub(crate) type Guard = Box<dyn Fn(u32) -> Result<()> + Send + Sync>;
 
 pub(crate) struct Backup {
     pub save: Call,
-    pub restore: Arc<Call>,
+    pub restore: Call,
 }
 
 pub(crate) struct Call {

@@ -28,6 +28,8 @@ pub(crate) struct Encoder<'a> {
     workspace: Option<Workspace>,
     /// Whether a call that fails closes the gate.
     watched: bool,
+    /// That of the latest call, which the copies that undo it share.
+    serial: u32,
     loop_grids: LoopGrids,
     /// While calls are timed, each has a pass of its own.
     stamps: Option<Stamps>,
@@ -70,7 +72,16 @@ fn params(of_vectors: Params, call: &Call, plan: &Plan, (serial, epoch): (u32, u
 
 impl<'a> Encoder<'a> {
     pub fn new(context: &'a Context, commands: &'a mut wgpu::CommandEncoder, watched: bool) -> Self {
-        Self { context, commands, pass: None, workspace: None, watched, loop_grids: LoopGrids::default(), stamps: None }
+        Self {
+            context,
+            commands,
+            pass: None,
+            workspace: None,
+            watched,
+            serial: 0,
+            loop_grids: LoopGrids::default(),
+            stamps: None,
+        }
     }
 
     /// Returns false if it has been started already.
@@ -98,7 +109,8 @@ impl<'a> Encoder<'a> {
         let Planned { plan, scratch_bytes, bound, windows } = planned;
         let program = context.pipelines.get(context, call.stage.operation, kernel, &variant)?;
 
-        let (serial, (scratch, epoch)) = (next_serial(), self.scratch(&plan, scratch_bytes)?);
+        self.serial = if kernel.undoes { self.serial } else { next_serial() };
+        let (serial, (scratch, epoch)) = (self.serial, self.scratch(&plan, scratch_bytes)?);
         let workspace = workspace(&mut self.workspace, context)?;
         let order = kernel.sorts_by_size().then(|| workspace.order(context, call.items.reach())).transpose()?;
         workspace.claims.extend(bound.blocks().filter_map(|(_, block)| block.claim.clone()));
@@ -131,7 +143,8 @@ impl<'a> Encoder<'a> {
                 ));
             }
         }
-        let settlements = if variant.binds_header { Vec::new() } else { self.settlements(call, &scratch, serial)? };
+        let is_settled = variant.binds_header || kernel.undoes;
+        let settlements = if is_settled { Vec::new() } else { self.settlements(call, &scratch, serial)? };
 
         if let Some(stamps) = &mut self.stamps {
             let timestamp_writes = Some(stamps.writes(context, call.stage)?);
@@ -198,10 +211,9 @@ impl<'a> Encoder<'a> {
     }
 
     /// Makes the vector's length hold for the larger buffer that its elements were copied to.
-    pub fn note_growth(&mut self, storage: &Storage, old_capacity: u32) -> Result<()> {
+    pub fn note_growth(&mut self, storage: &Storage, [old_capacity, new_capacity]: [u32; 2]) -> Result<()> {
         let scratch = workspace(&mut self.workspace, self.context)?.plain_scratch(self.context, 0)?;
-        let (effect, new_capacity) = (records::HAS_GROWN, storage.capacity());
-        let settlement = Settlement { effect, old_capacity, new_capacity, ..Default::default() };
+        let settlement = Settlement { effect: records::HAS_GROWN, old_capacity, new_capacity, ..Default::default() };
         let (pipeline, group) = self.settling(&settlement, &scratch, storage)?;
         self.pass(&pipeline, &group).dispatch_workgroups(1, 1, 1);
         Ok(())

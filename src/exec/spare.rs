@@ -65,7 +65,7 @@ impl Spares {
 }
 
 impl Claim {
-    /// The caller has a handle to the buffer, so it can never be reused.
+    /// Someone else has a handle to the buffer, so it can never be reused.
     pub fn share(&self) {
         self.is_shared.store(true, Ordering::Relaxed);
     }

@@ -4,7 +4,7 @@ use std::num::NonZeroU64;
 use std::ops::Range;
 use std::sync::Arc;
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, ReentrantMutex};
 use wgpu::BufferUsages;
 
 use super::bind_groups::Private;
@@ -133,13 +133,16 @@ pub(crate) struct Storage {
     /// Whether its capacity may come from what a line of code needed in an earlier job.
     pub is_guessed: bool,
     block: Mutex<Block>,
+    /// Held while the host grows, writes or copies it, each of which takes several steps.
+    pub host_turn: ReentrantMutex<()>,
 }
 
 impl Storage {
     fn new(context: &Context, block: Block, growable: bool, max_elements: u32) -> Result<Self> {
         let header = context.buffer("wgpu-ragged header", size_of::<Header>() as u64, USAGE | BufferUsages::UNIFORM)?;
         let (device, element_bytes) = (context.device.clone(), block.element_bytes);
-        Ok(Self { device, header, element_bytes, growable, max_elements, is_guessed: false, block: Mutex::new(block) })
+        let (block, host_turn) = (Mutex::new(block), ReentrantMutex::new(()));
+        Ok(Self { device, header, element_bytes, growable, max_elements, is_guessed: false, block, host_turn })
     }
 
     /// Storage whose header says "not computed" until something writes it.
@@ -204,35 +207,41 @@ impl Storage {
 
     /// Makes room for `capacity` elements, for a caller who is about to overwrite them all.
     pub fn make_room(&self, context: &Context, capacity: u64) -> Result<()> {
-        let mut block = self.block.lock();
-        if capacity <= block.capacity.into() {
+        self.enlarge(context, capacity, |_, _| Ok(()))
+    }
+
+    /// Moves to a new block if `capacity` elements need one, once `fill` has succeeded with the old and the new.
+    pub(super) fn enlarge(
+        &self,
+        context: &Context,
+        capacity: u64,
+        fill: impl FnOnce(&Block, &Block) -> Result<()>,
+    ) -> Result<()> {
+        let _turn = self.host_turn.lock();
+        if capacity <= self.capacity().into() {
             return Ok(());
         } else if !self.growable {
-            let needed = capacity * u64::from(self.element_bytes);
-            return Err(Error::BufferTooSmall {
-                bytes: u64::from(block.capacity) * u64::from(self.element_bytes),
-                needed,
-            });
+            let [bytes, needed] =
+                [self.capacity().into(), capacity].map(|elements| elements * u64::from(self.element_bytes));
+            return Err(Error::BufferTooSmall { bytes, needed });
         }
         let capacity = check_fits(self.element_bytes, capacity, self.max_elements)?;
-        *block = Block::allocate(context, self.element_bytes, capacity, Contents::Any)?;
+        let new = Block::allocate(context, self.element_bytes, capacity, Contents::Any)?;
+        fill(&self.block(), &new)?;
+        *self.block.lock() = new;
         Ok(())
     }
 
-    /// Goes back to a block that it had before.
-    pub fn restore(&self, block: Block) {
-        *self.block.lock() = block;
-    }
-
     pub fn set_len(&self, context: &Context, len: u32) {
-        let header = Header { len, available: self.capacity(), serial: HOST_SERIAL, ..Header::default() };
+        let capacity = self.capacity();
+        let header = Header { len, available: capacity, capacity, serial: HOST_SERIAL, ..Header::default() };
         context.write_own(&self.header, 0, bytemuck::bytes_of(&header));
     }
 
     /// Replaces the contents, ahead of the queue's next submission.
     pub fn write(&self, context: &Context, bytes: &[u8]) -> Result<()> {
         self.check_device(context)?;
-        let len = bytes.len() as u64 / u64::from(self.element_bytes);
+        let (_turn, len) = (self.host_turn.lock(), bytes.len() as u64 / u64::from(self.element_bytes));
         self.make_room(context, len)?;
         let block = self.block();
         block.require(BufferUsages::COPY_DST, "writing")?;

@@ -20,7 +20,9 @@ use crate::wgsl::records::{Gate, HEAD_WORDS};
 
 /// The size of a parameter page, and so the most that one call's parameters and uniforms can take.
 pub(super) const PAGE_BYTES: usize = 16 << 10;
-const MAX_IDLE_WORKSPACES: usize = 16;
+const MAX_IDLE_WORKSPACES: usize = 256;
+const MAX_LARGE_IDLE_WORKSPACES: usize = 16;
+const LITTLE_SCRATCH_BYTES: u64 = 1 << 20;
 const LAST_EPOCH: u32 = 0xffff;
 
 /// A range of a parameter page.
@@ -130,6 +132,10 @@ impl Workspace {
         (self.epoch, wraps)
     }
 
+    fn is_large(&self) -> bool {
+        self.scratch_bytes() > LITTLE_SCRATCH_BYTES
+    }
+
     fn scratch_bytes(&self) -> u64 {
         self.plain_scratch.iter().chain(&self.tagged_scratch).chain(&self.order).map(|kept| kept.buffer.size()).sum()
     }
@@ -155,8 +161,10 @@ impl Pool {
         for mut lent in self.lent.lock().extract_if(.., |lent| Arc::strong_count(&lent.ran) == 1) {
             lent.workspace.claims.clear();
             lent.workspace.idle_loop_states.append(&mut lent.workspace.loop_states);
+            let is_wanted = !lent.workspace.is_large()
+                || idle.iter().filter(|other| other.is_large()).count() < MAX_LARGE_IDLE_WORKSPACES;
             // A recording that never ran may have held a clear that its workspace counts on.
-            if lent.ran.load(Ordering::Acquire) && idle.len() < MAX_IDLE_WORKSPACES {
+            if lent.ran.load(Ordering::Acquire) && idle.len() < MAX_IDLE_WORKSPACES && is_wanted {
                 idle.push(lent.workspace);
             }
         }
@@ -190,5 +198,12 @@ impl Pool {
     pub fn scratch_bytes(&self) -> u64 {
         let idle: u64 = self.idle.lock().iter().map(Workspace::scratch_bytes).sum();
         idle + self.lent.lock().iter().map(|lent| lent.workspace.scratch_bytes()).sum::<u64>()
+    }
+}
+
+/// A pending recording may outlive its `Gpu`, and use vectors of another `Gpu`, which must not reuse their buffers.
+impl Drop for Pool {
+    fn drop(&mut self) {
+        self.lent.get_mut().iter().flat_map(|lent| &lent.workspace.claims).for_each(|claim| claim.share());
     }
 }

@@ -7,7 +7,7 @@ use super::operation::{Operation, Room, Target};
 use super::scan::FLAT_FOLD;
 use crate::element::Element;
 use crate::error::{Result, Stage};
-use crate::exec::{Items, Spare, check_apart};
+use crate::exec::{Items, Role, Spare, check_apart};
 use crate::plan::Work;
 use crate::ragged::{Ragged, Rows};
 use crate::recorder::Recorder;
@@ -73,15 +73,11 @@ impl<'a> Recorder<'a> {
     #[track_caller]
     fn pack<T: Element>(&mut self, name: &'static str, ragged: &Ragged<T>, target: Target<T>) -> Result<Ragged<T>> {
         if let Some((offsets, values)) = target {
-            let rows = match ragged.rows() {
-                Rows::Offsets(offsets) => offsets.read_as("source rows"),
-                Rows::Ranges(ranges) => ranges.read_as("source rows"),
-            };
             let roles = [
                 offsets.written_as("offsets"),
                 values.written_as("values"),
                 ragged.values().read_as("source values"),
-                rows,
+                Role { name: "source rows", storage: ragged.rows().storage(), writes: false },
             ];
             check_apart(Stage::here(name), roles.into_iter())?;
         }

@@ -133,9 +133,13 @@ fn declare_call_support(kernel: &Kernel, variant: &Variant) -> String {
         .collect();
     let header_word =
         if variant.binds_header { "output_header[word]" } else { "scratch.head[slot * HEADER_WORDS + word]" };
-    let gate_is_open = if variant.watched { "gate.closed_by == 0u" } else { "true" };
+    let gate_is_open = match variant.watched {
+        true if kernel.undoes => "(gate.closed_by == params.serial) & (gate.failure.status == ARENA_FULL)",
+        true => "gate.closed_by == 0u",
+        false => "true",
+    };
     let loops_go_on: String = named(true).map(|(header, _)| format!(" & ({header}.len > 0u)")).collect();
-    let note_skipped = if variant.binds_header || loops_go_on.is_empty() {
+    let note_skipped = if variant.binds_header || kernel.undoes || loops_go_on.is_empty() {
         ""
     } else {
         "store_header_word(slot, WORD_STATUS, SKIPPED);"

@@ -206,6 +206,8 @@ pub(crate) struct Kernel {
     pub team: Option<Team>,
     pub scratch: Vec<Scratch>,
     pub segments: Option<Segments>,
+    /// Whether it runs only if the call just before it has found an arena full. See `backup.rs`.
+    pub undoes: bool,
 }
 
 impl Kernel {
@@ -225,6 +227,7 @@ impl Kernel {
             team: None,
             scratch: Vec::new(),
             segments: None,
+            undoes: false,
         }
     }
 

@@ -41,7 +41,8 @@ records! {
         high_water: u32,
         /// Which of the call's outputs or arenas lacked room.
         full: u32,
-        unused: u32,
+        /// The capacity when the host last wrote or grew the vector. A length that is about less is of no use.
+        capacity: u32,
     }
 
     /// Under `Gpu::run`, the first call that fails closes the gate, and all later ones do nothing.

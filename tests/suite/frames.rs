@@ -66,6 +66,19 @@ async fn a_warm_frame_creates_nothing() {
 }
 
 #[gpu_test]
+async fn a_frame_can_have_many_recorders() {
+    let gpu = gpu_with_limits(Default::default()).await;
+    let count = gpu.zeros::<u32>(1).unwrap();
+    let frame = || {
+        gpu.queue().submit([(); 40].map(|()| record(&gpu, |rec| rec.each(&count).map_into(&count, wgsl!("x + 1u"))).1));
+        gpu.device().poll(wgpu::PollType::wait_indefinitely()).unwrap();
+        gpu.stats().buffers_created
+    };
+    assert_eq!(frame(), frame());
+    assert_eq!(read(&gpu, &count).await, [80]);
+}
+
+#[gpu_test]
 async fn a_repeated_call_keeps_its_bind_group_until_a_vector_is_dropped_grown_or_handed_out() {
     let gpu = gpu_with_limits(Default::default()).await;
     let live = || {

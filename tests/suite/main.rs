@@ -13,6 +13,7 @@ mod endings;
 #[cfg(not(target_family = "wasm"))]
 mod frames;
 mod given_vectors;
+mod interleaving;
 mod limits;
 mod loops;
 mod operations;

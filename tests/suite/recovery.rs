@@ -107,3 +107,25 @@ async fn a_write_that_was_lost_to_growth_stays_an_error() {
     gpu.reserve(&short, 16).unwrap();
     assert_matches!(gpu.read_async(&short).await, Err(Error::OutputFull { needed: 9, capacity: 4, .. }));
 }
+
+#[gpu_test]
+async fn a_write_that_was_lost_to_growth_is_not_forgotten_with_a_later_failure() {
+    let gpu = gpu().await;
+    let heap = gpu.arena::<u32>(4).unwrap();
+    let (mark, pending) = record(&gpu, |rec| {
+        rec.reset(&heap)?;
+        rec.range(3).append(&heap, wgsl!("emit(7u);"))?;
+        rec.mark(&heap)
+    });
+    gpu.reserve(&heap, 100).unwrap();
+    gpu.queue().submit([pending]);
+    submit(&gpu, |rec| {
+        rec.rewind(&mark)?;
+        let overflowed = rec.range(2).capacity(1).filter(wgsl!("true"))?;
+        rec.each(&overflowed).append(&heap, wgsl!("emit(7u);"))?;
+        rec.forget_overflow(&heap)
+    });
+    assert_eq!(gpu.read_async(&heap).await, Err(Error::Replaced));
+    submit(&gpu, |rec| rec.reset(&heap));
+    assert_eq!(gpu.read_async(&heap).await, Ok(vec![]));
+}
