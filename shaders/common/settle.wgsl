@@ -20,7 +20,8 @@ fn counter_at(arena: u32) -> u32 {
 fn needed_by(arena: u32) -> u32 {
     let at = counter_at(arena);
     let len = head.words[at + 2u];
-    return select(len + min(head.words[at], ~len), SATURATED, head.words[at + 1u] != 0u);
+    let asked_for = select(len + min(head.words[at], ~len), SATURATED, head.words[at + 1u] != 0u);
+    return min(asked_for, settlement.most_needed[arena]);
 }
 
 // A full arena is the cause of whatever else went wrong in the same call.

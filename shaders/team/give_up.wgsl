@@ -9,3 +9,10 @@ fn team_gives_up(turns: vec2<u32>) -> bool {
     has_given_up |= agreed_on;
     return agreed_on;
 }
+
+// The same for every lane, and with no barrier. If an arena is full, that is reported in the place of this fault.
+fn is_past_limit(turns: vec2<u32>) -> bool {
+    let is_past = turns.x > (1u << 20u);
+    own_fault = select(own_fault, TOO_MANY_TURNS, is_past);
+    return is_past;
+}

@@ -9,7 +9,7 @@ use super::storage::Storage;
 use super::workspace::PAGE_BYTES;
 use crate::error::{Result, Stage, check_limit};
 use crate::plan::{self, Carry, Force, Job, Launch, Plan, ScratchJob, TeamJob, Window, Work};
-use crate::wgsl::records::{MAX_ARENAS, Params};
+use crate::wgsl::records::{MAX_ARENAS, Params, SATURATED};
 use crate::wgsl::{Access, Binding, Kernel, Origin, Survey, Variant};
 
 #[derive(Clone)]
@@ -79,6 +79,8 @@ pub(crate) struct Planned {
     pub scratch_bytes: u64,
     pub bound: Bound,
     pub windows: Vec<Window>,
+    /// For each arena, the most that the call can report that it needs.
+    pub most_needed: [u32; MAX_ARENAS as usize],
 }
 
 /// A check of the first named vector's capacity, which `Gpu::run` may grow after a call was made.
@@ -155,7 +157,11 @@ impl Call {
         let copies =
             if has_cells_for_each_window { windows.iter().filter(|window| !window.is_repeat).count() } else { 1 };
         let scratch_bytes = plan.scratch_bytes(&job) * copies as u64;
-        Ok(Planned { plan, scratch_bytes, bound, windows })
+        let mut most_needed = [SATURATED; _];
+        for (most, arena) in most_needed.iter_mut().zip(self.arenas()).filter(|_| survey.reads_arenas) {
+            *most = arena.next_guess().unwrap_or(SATURATED);
+        }
+        Ok(Planned { plan, scratch_bytes, bound, windows, most_needed })
     }
 
     /// `watched` says whether it is to run under `Gpu::run`.

@@ -106,7 +106,7 @@ impl<'a> Encoder<'a> {
         let (context, kernel) = (self.context, &call.kernel);
         let planned = call.plan(context, force)?;
         let variant = call.variant(context, &planned, self.watched);
-        let Planned { plan, scratch_bytes, bound, windows } = planned;
+        let Planned { plan, scratch_bytes, bound, windows, most_needed } = planned;
         let program = context.pipelines.get(context, call.stage.operation, kernel, &variant)?;
 
         self.serial = if kernel.undoes { self.serial } else { next_serial() };
@@ -144,7 +144,7 @@ impl<'a> Encoder<'a> {
             }
         }
         let is_settled = variant.binds_header || kernel.undoes;
-        let settlements = if is_settled { Vec::new() } else { self.settlements(call, &scratch, serial)? };
+        let settlements = if is_settled { Vec::new() } else { self.settlements(call, &scratch, most_needed)? };
 
         if let Some(stamps) = &mut self.stamps {
             let timestamp_writes = Some(stamps.writes(context, call.stage)?);
@@ -180,7 +180,7 @@ impl<'a> Encoder<'a> {
     }
 
     /// The dispatches that move the call's outcome from scratch to its vectors' headers.
-    fn settlements(&mut self, call: &Call, scratch: &wgpu::Buffer, serial: u32) -> Result<Vec<Settling>> {
+    fn settlements(&mut self, call: &Call, scratch: &wgpu::Buffer, most_needed: [u32; 4]) -> Result<Vec<Settling>> {
         let (arenas, count) = (call.arenas().count() as u32, call.settlements().count());
         (call.settlements().zip(1..))
             .map(|((storage, slot, effect), number)| {
@@ -192,9 +192,18 @@ impl<'a> Encoder<'a> {
                     Effect::ForgetsOverflow => (records::FORGETS_OVERFLOW, 0),
                     Effect::Extends(arena) => (records::EXTENDS, arena),
                 };
-                let (watched, is_last) = (self.watched.into(), (number == count).into());
-                let settlement =
-                    Settlement { slot, serial, effect, watched, arena, arenas, is_last, ..Default::default() };
+                let (serial, watched, is_last) = (self.serial, self.watched.into(), (number == count).into());
+                let settlement = Settlement {
+                    most_needed,
+                    slot,
+                    serial,
+                    effect,
+                    watched,
+                    arena,
+                    arenas,
+                    is_last,
+                    ..Default::default()
+                };
                 self.settling(&settlement, scratch, storage)
             })
             .collect()

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::storage::Storage;
 use crate::error::{Error, Result, Stage};
-use crate::wgsl::{Access, Kernel};
+use crate::wgsl::{Access, Kernel, Origin};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Role<'a> {
@@ -21,6 +21,8 @@ pub(crate) fn named_roles<'a>(
         let name = match named.access {
             Access::Rows => "rows",
             Access::Paired => "values",
+            Access::Append => "arena",
+            Access::Hidden if kernel.origin == Origin::Ranges => "items",
             _ => &named.name,
         };
         Role { name, storage, writes: named.access.writes() }

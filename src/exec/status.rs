@@ -57,6 +57,11 @@ pub(crate) fn check_header(header: &Header) -> Result<()> {
             stage,
             what: "run a `team_for` over nearly 2^32 indices. Did its end wrap below zero?",
         },
+        (records::TOO_MANY_TURNS, Some(stage)) => Error::Unsupported {
+            stage,
+            what: "allocate, and take over 2^20 turns in the loop of a helper that both single lanes and the whole team call. \
+                   Give each its own helper",
+        },
         (records::BAD_INDEX, Some(stage)) => Error::BadIndex { stage, position: header.culprit as usize },
         (records::PAST_BINDING, Some(stage)) => Error::PastBinding { stage },
         (records::STRAY_WRITE, Some(stage)) => Error::StrayWrite { stage },

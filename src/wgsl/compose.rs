@@ -6,6 +6,7 @@ use wgpu::{Backend, Features};
 
 use super::files::{HEADER, collective_files, plan_files, with_entry_parameters};
 use super::in_step::InStep;
+use super::indexing::reads_arenas;
 use super::interface::declare_interface;
 use super::kernel::{Access, Kernel, Part, Team, shader_file};
 use super::loops::GiveUp;
@@ -247,9 +248,10 @@ pub(super) fn compose(kernel: &Kernel, variant: &Variant, usage: &Usage, target:
     // The loops of a team's operators come last, and are not in its probe.
     let others = if kernel.has_arenas() { GiveUp::Alone } else { GiveUp::Never };
     let ways = usage.ways_to_give_up.iter().copied().chain(iter::repeat(others));
+    let open_ended = loops::open_ended(&joined, &module, reads_arenas(kernel)).into_iter().zip(ways);
     // Browsers bound every loop themselves.
     let counts_turns = !target.is_browser() || kernel.has_arenas();
-    let mut insertions = if counts_turns { loops::bounds(&joined, &module, ways) } else { Vec::new() };
+    let mut insertions = if counts_turns { loops::bounds(&joined, open_ended) } else { Vec::new() };
     insertions
         .extend(kernel.tallied.into_iter().flat_map(|tallied| tally::shortcuts(&joined, &module, &info, tallied)));
     if target.is_browser() && target.has_subgroups() {

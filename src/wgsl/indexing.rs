@@ -1,5 +1,6 @@
 //! Rewrites `name[j]` for the arrays whose place and shape a snippet need not know.
 
+use super::kernel::{Access, Kernel};
 use super::rewrite::{Rewriter, Stretch};
 use super::tokens::{Token, group, tokens};
 use crate::element::layout::Type;
@@ -77,6 +78,19 @@ impl<'s, 'a> Assignment<'s, 'a> {
     fn len(&self) -> usize {
         self.path.iter().map(|step| step.len()).sum::<usize>() + self.operator.len() + self.value.len()
     }
+}
+
+/// Whether the user's code does anything with an element of an arena but store to it.
+pub(super) fn reads_arenas(kernel: &Kernel) -> bool {
+    let is_arena = |word: &str| kernel.named.iter().any(|named| named.access == Access::Arena && named.name == word);
+    let is_stored_to = |after_name: &[Token]| {
+        let assignment = group(after_name, "[").and_then(|index| Assignment::at(&after_name[index.len() + 2..]));
+        assignment.is_some_and(|assignment| assignment.operator.len() == 1)
+    };
+    kernel.snippets().chain(kernel.operator_snippets()).any(|snippet| {
+        let all = Vec::from_iter(tokens(&snippet.text));
+        (0..all.len()).any(|at| is_arena(all[at].text) && !is_stored_to(&all[at + 1..]))
+    })
 }
 
 /// Whether the text ends in an `&` that takes an address.

@@ -45,6 +45,13 @@ impl Part {
         Self::Library(Text(text))
     }
 
+    fn snippet(&self) -> Option<&Snippet> {
+        match self {
+            Self::Library(_) | Self::ForStep(..) => None,
+            Self::Helpers(snippet) | Self::Function { body: snippet, .. } => Some(snippet),
+        }
+    }
+
     /// What the user does with an item, for no result.
     pub fn body(body: Snippet) -> Self {
         Self::Function { signature: "fn body($x: Item, $i: u32)", body }
@@ -291,11 +298,13 @@ impl Kernel {
 
     /// The user's code, but for a team's operators, sizes and heights.
     pub fn snippets(&self) -> impl Iterator<Item = &Snippet> {
-        let bodies = self.parts.iter().chain(self.row_operator()).filter_map(|part| match part {
-            Part::Library(_) | Part::ForStep(..) => None,
-            Part::Helpers(snippet) | Part::Function { body: snippet, .. } => Some(snippet),
-        });
+        let bodies = self.parts.iter().chain(self.row_operator()).filter_map(Part::snippet);
         bodies.chain(self.maps.iter().map(|(snippet, _)| snippet))
+    }
+
+    /// Those of a team's operators, which are in the kernel only if they are called.
+    pub fn operator_snippets(&self) -> impl Iterator<Item = &Snippet> {
+        self.team.iter().flat_map(|team| &team.operators).flat_map(|operator| &operator.parts).filter_map(Part::snippet)
     }
 
     /// The number of storage buffers that the kernel cannot do without.

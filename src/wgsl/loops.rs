@@ -18,12 +18,16 @@ pub(super) enum GiveUp {
     Alone,
     /// A team's lanes agree on it, as they would miss each other at a barrier.
     Together,
+    /// For a helper that a team calls both ways. It ends after a fixed number of turns, with an error.
+    AtLimit,
 }
 
 /// Where the user's loops start that are not known to end. The library's own loops all end.
-pub(super) fn open_ended(joined: &Joined, module: &Module) -> Vec<usize> {
+///
+/// In code that `reads_arenas`, a counted loop is among them: what a full arena gives can push its bound to 2^32.
+pub(super) fn open_ended(joined: &Joined, module: &Module, reads_arenas: bool) -> Vec<usize> {
     let mut counted_at = Vec::new();
-    for (_, function) in module.functions.iter() {
+    for (_, function) in module.functions.iter().filter(|_| !reads_arenas) {
         all_statements(&function.body, &mut |statement, span| {
             if matches!(statement, Statement::Loop { body, continuing, .. } if is_counted(function, body, continuing)) {
                 counted_at.extend(span.to_range().map(|place| place.start));
@@ -36,16 +40,17 @@ pub(super) fn open_ended(joined: &Joined, module: &Module) -> Vec<usize> {
     starts.map(|token| token.start).filter(|start| joined.is_users(*start) && !counted_at.contains(start)).collect()
 }
 
-/// A count for each open-ended loop. `ways` has one entry for each of them.
-pub(super) fn bounds(joined: &Joined, module: &Module, ways: impl Iterator<Item = GiveUp>) -> Vec<Insertion> {
+/// A count for each of `loops`, which are [`open_ended`].
+pub(super) fn bounds(joined: &Joined, loops: impl Iterator<Item = (usize, GiveUp)>) -> Vec<Insertion> {
     let mut insertions = Vec::new();
-    for (start, way) in open_ended(joined, module).into_iter().zip(ways) {
+    for (start, way) in loops {
         let turns = format!("{PREFIX}turns_{start}");
         insertions.push((start, format!("var {turns} = {PREFIX}NO_TURNS; ")));
         let or_else = match way {
             GiveUp::Never => String::new(),
             GiveUp::Alone => format!("| {PREFIX}gives_up({turns})"),
             GiveUp::Together => format!("| {PREFIX}team_gives_up({turns})"),
+            GiveUp::AtLimit => format!("| {PREFIX}is_past_limit({turns})"),
         };
         let check = format!("{turns} = {PREFIX}next_turn({turns}); if ({turns}.y == ~0u) {or_else} {{ break; }} ");
         let brace = tokens(&joined.text[start..]).find(|token| token.text == "{");
@@ -120,7 +125,8 @@ mod tests {
         source.helpers(&crate::Snippet::new("test", text)).unwrap();
         let mut joined = source.join().unwrap();
         let module = naga::front::wgsl::parse_str(&joined.text).unwrap();
-        let bounds = super::bounds(&joined, &module, std::iter::repeat(super::GiveUp::Never));
+        let loops = super::open_ended(&joined, &module, false).into_iter().map(|start| (start, super::GiveUp::Never));
+        let bounds = super::bounds(&joined, loops);
         let ends = bounds.is_empty();
         joined.insert(bounds);
         naga::front::wgsl::parse_str(&joined.text).unwrap();

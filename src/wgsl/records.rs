@@ -85,6 +85,9 @@ records! {
 
     /// The parameters of `settle.wgsl`.
     Settlement {
+        /// For each of the call's arenas, the most that it is believed to need.
+        most_needed: [u32; 4],
+        unused: [u32; 3],
         slot: u32,
         serial: u32,
         /// What the outcome does to the vector's length.
@@ -94,7 +97,6 @@ records! {
         arena: u32,
         arenas: u32,
         is_last: u32,
-        unused: u32,
         /// For a vector that has grown with its elements.
         old_capacity: u32,
         new_capacity: u32,
@@ -127,8 +129,9 @@ constants! {
     RANGE_TOO_LONG = 15;
     BAD_INDEX = 16;
     PAST_BINDING = 17;
+    TOO_MANY_TURNS = 18;
     /// For `settle.wgsl` alone: the call's loop has stopped.
-    SKIPPED = 18;
+    SKIPPED = 19;
     KEEPS_LEN = 0;
     SETS_LEN = 1;
     SHORTENS = 2;

@@ -4,6 +4,7 @@ use wgpu::Features;
 
 use super::compose::{Composer, Target, compose};
 use super::in_step::InStep;
+use super::indexing::reads_arenas;
 use super::kernel::{Kernel, Team};
 use super::loops::open_ended;
 use super::shader::Shader;
@@ -27,6 +28,8 @@ pub(crate) struct Survey {
     pub scratch_words: Vec<u32>,
     /// Whether a workgroup of independent items joins its requests to an arena.
     pub joins_requests: bool,
+    /// Whether the code reads what it allocates, so that after a request has failed the later ones may be for any size.
+    pub reads_arenas: bool,
     usage: Usage,
 }
 
@@ -47,7 +50,7 @@ fn probe(kernel: &Kernel, team: &Team, target: Target) -> Result<Usage> {
     let verdicts = |name: &str| syntax.word(name).and_then(Word::varies);
     let entry = &module.entry_points[0].function;
     check_barriers(&joined, &module, entry, &verdicts)?;
-    let loops = if kernel.has_arenas() { open_ended(&joined, &module) } else { Vec::new() };
+    let loops = if kernel.has_arenas() { open_ended(&joined, &module, reads_arenas(kernel)) } else { Vec::new() };
     let ways_to_give_up = ways_to_give_up(&module, entry, &verdicts, &loops);
     Ok(Usage { ways_to_give_up, ..Usage::of(&module, &syntax, target.features)? })
 }
@@ -71,6 +74,7 @@ impl Survey {
                 .map(|array| Value::from(array.ty).words(Features::all()).unwrap_or(0))
                 .collect(),
             joins_requests: InStep::of(kernel, target).is_some(),
+            reads_arenas: reads_arenas(kernel),
             usage,
         })
     }

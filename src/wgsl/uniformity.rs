@@ -52,7 +52,7 @@ pub(super) fn ways_to_give_up(module: &Module, entry: &Function, verdicts: Verdi
             }
         }
     }
-    loops.iter().map(|start| assumed.remove(start).unwrap_or(GiveUp::Never)).collect()
+    loops.iter().map(|start| assumed.remove(start).unwrap_or(GiveUp::AtLimit)).collect()
 }
 
 pub(super) fn check_barriers(joined: &Joined, module: &Module, entry: &Function, verdicts: Verdicts) -> Result<()> {

@@ -3,7 +3,7 @@
 use std::assert_matches;
 
 use wgpu_ragged::plan::{Force, Step};
-use wgpu_ragged::{Arena, Error, Gpu, GpuVec, Monoid, Ragged, Recorder, Result, Snippet, wgsl};
+use wgpu_ragged::{Arena, Error, Gpu, GpuVec, Ragged, Recorder, Result, Snippet, wgsl};
 
 use crate::support::*;
 
@@ -241,49 +241,4 @@ async fn writes_that_a_full_arena_dropped_are_not_held_against_later_calls() {
     });
     assert_matches!(gpu.read_rows_async(&emitted).await, Err(Error::ArenaFull { needed: 7, capacity: 2, .. }));
     assert_eq!(read(&gpu, &state).await, [5, 7]);
-}
-
-#[gpu_test]
-async fn a_loop_that_waits_for_its_own_write_ends_when_the_arena_is_full() {
-    let gpu = gpu().await;
-    let probe = "let table = heap_alloc(4u); heap[table + 3u] = 7u; while heap[table + slot] != 7u { slot = (slot + 1u) % 4u; }";
-    let body = |text: String| Snippet::new("probe", format!("var slot = 0u; {text} slot"));
-    let heap = gpu.arena::<u32>(0).unwrap();
-    let by_threads = compute(&gpu, |rec| rec.range(3).arena("heap", &heap).map::<u32>(body(probe.into()))).await;
-    let (heap, in_teams) = (gpu.arena::<u32>(0).unwrap(), body(format!("team_single {{ {probe} }}")));
-    let by_teams = compute(&gpu, |rec| rec.teams(3).arena("heap", &heap).map::<u32>(in_teams)).await;
-    assert_eq!([by_threads, by_teams], [[3; 3]; 2]);
-}
-
-#[gpu_test]
-async fn a_teams_loops_end_when_the_arena_is_full_wherever_they_stand() {
-    let gpu = gpu().await;
-    let helpers = wgsl!(
-        "fn find(table: u32) -> u32 { var slot = 0u; loop { if heap[table + slot] == 2u { return slot; } slot = (slot + 1u) % 4u; } return 0u; }
-        fn steps(step: u32) -> u32 { var sum = 0u; var count = 0u; while sum < 6u { sum += step; count++; } return count; }"
-    );
-    let waits = Monoid::<u32>::new(wgsl!("0u"), wgsl!("while max(a, b) == 1u {} max(a, b)"));
-    let start =
-        "var own = 0u; team_single { own = heap_alloc(4u); heap[own + 3u] = 2u; } let table = team_broadcast(own);";
-    for ending in [
-        "find(table)",
-        "var slot = 0u; team_single { slot = find(table); } slot",
-        "team_found(heap[table + 3u] + 1u)",
-        // Lanes must leave these together, as they hold a barrier or lead to one.
-        "var slot = 0u; while team_max(heap[table + slot]) != 2u { slot = (slot + 1u) % 4u; } slot",
-        "var slot = 0u; while !team_any(heap[table + 3u] > 0u) || slot == 0u { while team_max(heap[table + slot]) != 2u { slot = (slot + 1u) % 4u; } } slot",
-        "var ones = 0u; team_for (j in 0..steps(team_broadcast(heap[table + 3u]))) { ones++; } team_sum(ones)",
-    ] {
-        let (heap, body) = (gpu.arena::<u32>(0).unwrap(), Snippet::new("probe", format!("{start} {ending}")));
-        let found = compute(&gpu, |rec| {
-            rec.teams(3)
-                .lanes(8)
-                .arena("heap", &heap)
-                .operator("found", waits.clone())
-                .helpers(helpers.clone())
-                .map::<u32>(body)
-        })
-        .await;
-        assert_eq!(found, [3; 3], "{ending}");
-    }
 }

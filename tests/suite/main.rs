@@ -12,6 +12,7 @@ mod elements;
 mod endings;
 #[cfg(not(target_family = "wasm"))]
 mod frames;
+mod full_arenas;
 mod given_vectors;
 mod interleaving;
 mod limits;
