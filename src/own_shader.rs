@@ -93,7 +93,7 @@ impl OwnShader<'_> {
     fn sized(&self) -> Result<(Plan, Arc<Shader>)> {
         let (context, OwnRequest { source, entry_point, settings, workgroups }) = (&self.gpu.context, &self.request);
         context.pipelines.sized(&self.request, || {
-            let outline = Outline::new(source, entry_point.as_deref(), settings)?;
+            let outline = Outline::new(source, entry_point.as_deref(), settings, context.target)?;
             let plan = |job: TeamJob| {
                 let (device, ranking) = (&context.capabilities, &context.ranking.lock());
                 Launch { device, ranking, force: &Default::default(), job: &job, exchanges: &[], tasks: *workgroups }
@@ -103,7 +103,7 @@ impl OwnShader<'_> {
             let fewest = outline.job(32)?;
             let (is_open, mut lanes) = (fewest.lanes.is_none(), plan(fewest)?.lanes);
             let plan = loop {
-                match plan(TeamJob { lanes: Some(lanes), ..outline.job(lanes)? }) {
+                match outline.job(lanes).and_then(|job| plan(TeamJob { lanes: Some(lanes), ..job })) {
                     Err(_) if is_open && lanes > 32 => lanes /= 2,
                     outcome => break outcome?,
                 }

@@ -13,7 +13,7 @@ use super::loops::GiveUp;
 use super::rewrite::Dialect;
 use super::shader::Shader;
 use super::source::{PREFIX, Source};
-use super::team::{self, Collective, TeamSyntax, Usage};
+use super::team::{self, Collective, Hazards, TeamSyntax, Usage};
 use super::unroll::unroll;
 use super::validate::{
     capabilities, check_items_are_pure, check_only_written, check_pointer_arguments, check_unchanged, validate,
@@ -215,6 +215,8 @@ impl<'a> Composer<'a> {
         let files = collective_files(self.plan, self.target, collective, self.kernel.has_arenas());
         let scope = self.source.begin_scope(collective.aliases());
         self.source.library(collective.declarations());
+        let sees_arrays = collective.is_custom() && Hazards::of(self.kernel, team).has_arrays_in_helpers();
+        self.source.library(format!("const SEES_ARRAYS = {sees_arrays};"));
         self.add_parts(
             &[collective.operator(team), files].concat(),
             words.map(|words| (collective.acc.clone(), words)),
@@ -241,9 +243,7 @@ pub(super) fn compose(kernel: &Kernel, variant: &Variant, usage: &Usage, target:
         check_items_are_pure(&joined, &module, &info)?;
     }
     kernel.uniforms.iter().try_for_each(|(name, _)| check_unchanged(&joined, &module, name))?;
-    if target.backend == Backend::Vulkan {
-        check_pointer_arguments(&joined, &module, &info)?;
-    }
+    check_pointer_arguments(&joined, &module, &info, target.backend)?;
 
     // The loops of a team's operators come last, and are not in its probe.
     let others = if kernel.has_arenas() { GiveUp::Alone } else { GiveUp::Never };

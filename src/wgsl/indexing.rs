@@ -87,7 +87,7 @@ pub(super) fn reads_arenas(kernel: &Kernel) -> bool {
         let assignment = group(after_name, "[").and_then(|index| Assignment::at(&after_name[index.len() + 2..]));
         assignment.is_some_and(|assignment| assignment.operator.len() == 1)
     };
-    kernel.snippets().chain(kernel.operator_snippets()).any(|snippet| {
+    kernel.all_snippets().any(|snippet| {
         let all = Vec::from_iter(tokens(&snippet.text));
         (0..all.len()).any(|at| is_arena(all[at].text) && !is_stored_to(&all[at + 1..]))
     })
@@ -95,8 +95,8 @@ pub(super) fn reads_arenas(kernel: &Kernel) -> bool {
 
 /// Whether the text ends in an `&` that takes an address.
 fn ends_in_address_of(text: &str) -> bool {
-    let before = text.trim_end().strip_suffix('&').and_then(|before| tokens(before).last());
-    before.is_some_and(|token| matches!(token.text, "(" | "," | "="))
+    let last_two = || tokens(text).fold(["", ""], |[_, last], token| [last, token.text]);
+    text.trim_end().ends_with('&') && matches!(last_two(), ["(" | "," | "=", "&"])
 }
 
 impl Rewriter<'_> {

@@ -302,9 +302,11 @@ impl Kernel {
         bodies.chain(self.maps.iter().map(|(snippet, _)| snippet))
     }
 
-    /// Those of a team's operators, which are in the kernel only if they are called.
-    pub fn operator_snippets(&self) -> impl Iterator<Item = &Snippet> {
-        self.team.iter().flat_map(|team| &team.operators).flat_map(|operator| &operator.parts).filter_map(Part::snippet)
+    /// Those, and the ones that count only where they are called: a team's operators, and the heights of matrices.
+    pub fn all_snippets(&self) -> impl Iterator<Item = &Snippet> {
+        let operators = self.team.iter().flat_map(|team| &team.operators).flat_map(|operator| &operator.parts);
+        let heights = self.named.iter().filter_map(|named| named.height.as_ref());
+        self.snippets().chain(operators.filter_map(Part::snippet)).chain(heights)
     }
 
     /// The number of storage buffers that the kernel cannot do without.

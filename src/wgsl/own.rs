@@ -13,7 +13,7 @@ use super::snippet::Snippet;
 use super::source::{Excerpt, Joined};
 use super::tokens::{Token, tokens};
 use super::uniformity::check_barriers;
-use super::validate::validate;
+use super::validate::{check_pointer_arguments, validate};
 use crate::error::{Error, Result};
 use crate::plan::{ArrayJob, Extent, Plan, TeamJob};
 
@@ -52,7 +52,7 @@ fn array_lengths(text: &str) -> Vec<(&str, Range<usize>)> {
 }
 
 impl Outline {
-    pub fn new(snippet: &Snippet, entry_point: Option<&str>, settings: &[Setting]) -> Result<Self> {
+    pub fn new(snippet: &Snippet, entry_point: Option<&str>, settings: &[Setting], target: Target) -> Result<Self> {
         let whole = Excerpt { snippet: snippet.clone(), range: 0..snippet.text.len(), signature: None };
         let joined = Joined { text: snippet.text.to_string(), excerpts: vec![(0, whole)], names: Default::default() };
         // wgpu checks it against the device's features later.
@@ -72,6 +72,7 @@ impl Outline {
             return Err(Error::Wgsl { report });
         };
         check_barriers(&joined, &module, &module.entry_points[entry].function, &|_| None)?;
+        check_pointer_arguments(&joined, &module, &info, target.backend)?;
         let is_declared =
             |name: &str| module.overrides.iter().any(|(_, declared)| declared.name.as_deref() == Some(name));
         if let Some(unknown) = settings.iter().find(|setting| !is_declared(&setting.name)) {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use naga::valid::{Capabilities, GlobalUse, ModuleInfo, ValidationFlags, Validator};
 use naga::{Expression, Statement};
-use wgpu::Features;
+use wgpu::{Backend, Features};
 
 use super::diagnostics::Remark;
 use super::explain::{explain, explain_parsing};
@@ -116,7 +116,15 @@ pub(super) fn check_unchanged(joined: &Joined, module: &naga::Module, name: &str
 }
 
 /// Refuses a pointer to a member or an element as an argument, on which naga's SPIR-V writer panics.
-pub(super) fn check_pointer_arguments(joined: &Joined, module: &naga::Module, info: &ModuleInfo) -> Result<()> {
+pub(super) fn check_pointer_arguments(
+    joined: &Joined,
+    module: &naga::Module,
+    info: &ModuleInfo,
+    backend: Backend,
+) -> Result<()> {
+    if backend != Backend::Vulkan {
+        return Ok(());
+    }
     let (mut called, mut place) = (HashSet::new(), None);
     let entries =
         module.entry_points.iter().zip(0..).map(|(entry, index)| (None, &entry.function, info.get_entry_point(index)));

@@ -217,7 +217,7 @@ async fn a_mistake_around_an_element_is_told_in_the_users_terms() {
     for (body, message, culprit) in [
         ("a[0] = 1u a[1] = 2u;", "expected `;`\n", "1u"),
         ("a[0] += 1u let b = 2u;", "expected `;`", "let"),
-        ("let b = x & a[1]; let p = &a[0];", "have no address", "a"),
+        ("let b = x & max(1u, // &\n a[1]); let p = &a[0];", "have no address\n  ┌─ body:2:18", "a"),
         ("a[f32(x)] = 1u;", "an index must be", "f32(x)"),
         ("a[0][1] = 1u;", "one index fewer", "["),
     ] {

@@ -10,7 +10,9 @@ fn element(number: usize, planned: &SharedArray, name: &str, position: &str) -> 
     match planned.memory {
         Memory::Workgroup | Memory::Private => format!("{name}[{position}]"),
         Memory::Storage => {
-            format!("scratch.chunks[chunk_of({position}, {name}_len(), PART_LEN_{number})].{name}[place_in_chunk]")
+            format!(
+                "scratch.chunks[chunk_of({position}, len_of_shared{number}(), PART_LEN_{number})].{name}[place_in_chunk]"
+            )
         }
     }
 }
@@ -32,7 +34,11 @@ fn accessors(number: usize, array: &Shared, planned: &SharedArray) -> String {
         true => "LANES".into(),
         false => format!("params.uniforms.{}[{axis}]", shape_member(number)),
     });
-    let mut text = format!("fn ${name}_len() -> u32 {{ return {rows} * {columns}; }}\n");
+    // A variable of the user's may hide `NAME_len`.
+    let mut text = format!(
+        "fn len_of_shared{number}() -> u32 {{ return {rows} * {columns}; }}
+fn ${name}_len() -> u32 {{ return len_of_shared{number}(); }}\n"
+    );
     let (parameters, indices, position, inside) = if array.dimensions == 1 {
         ("wr_column: u32", "wr_column", "wr_column".into(), format!("wr_column < {columns}"))
     } else {

@@ -24,7 +24,7 @@ struct Mention {
     is_loose: bool,
 }
 
-pub(super) struct Hazards {
+pub(in crate::wgsl) struct Hazards {
     body: Option<Snippet>,
     mentions: Vec<Mention>,
 }
@@ -78,7 +78,7 @@ impl Hazards {
             _ => None,
         });
         let mut mentions = Vec::new();
-        for snippet in kernel.snippets() {
+        for snippet in kernel.all_snippets() {
             let placed = |mention| match Some(snippet) == body {
                 true => mention,
                 false => Mention { place: ANYWHERE, reach: ANYWHERE, ..mention },
@@ -86,6 +86,11 @@ impl Hazards {
             mentions.extend(mentions_in(snippet, &variables).into_iter().map(placed));
         }
         Self { body: body.cloned(), mentions }
+    }
+
+    /// Whether code outside the body, which an operator may be or call, uses a shared array.
+    pub fn has_arrays_in_helpers(&self) -> bool {
+        self.mentions.iter().any(|mention| mention.place == ANYWHERE && !mention.is_output)
     }
 
     /// For each use that `is_earlier` of a variable with a use that `is_later`, whether it is an output.

@@ -12,5 +12,6 @@ mod words;
 
 pub(super) use arrays::{declare_arrays, indexables};
 pub(super) use collectives::{Collective, Usage};
+pub(super) use hazards::Hazards;
 pub(super) use syntax::TeamSyntax;
 pub(super) use words::{Word, declare_stand_ins};

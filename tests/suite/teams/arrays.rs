@@ -3,7 +3,7 @@
 use std::assert_matches;
 
 use wgpu_ragged::plan::{Force, Memory};
-use wgpu_ragged::{Atomic, Error, Lanes, Recorder, Snippet, element, wgsl};
+use wgpu_ragged::{Atomic, Error, Lanes, Monoid, Recorder, Snippet, element, wgsl};
 
 use super::placements;
 use crate::support::*;
@@ -186,5 +186,25 @@ async fn a_read_outside_a_loop_comes_before_the_loops_writes() {
             compute(&gpu, |rec| rec.teams(9).shared::<u32>("u", 500).output("seen", &seen).map::<u32>(body.clone()));
         assert_eq!(last.await, [u[499]; 9]);
         assert_same(&read(&gpu, &seen).await, &u.repeat(9), "seen");
+    }
+}
+
+#[gpu_test]
+async fn an_operator_can_read_a_shared_array_wherever_that_is() {
+    let gpu = gpu().await;
+    let best = Monoid::<u32>::new(wgsl!("0u"), wgsl!("select(a, b, u[b] > u[a])"));
+    let body = wgsl!(
+        "let u_len = lanes();
+        u[lane()] = lane();
+        let overall = team_best(u_len - 1u - lane());
+        let so_far = team_inclusive_best(lane());
+        u[lane()] = 1000u;
+        vec2(overall, team_sum(u32(so_far == lane())))"
+    );
+    for len in [64, 100_000] {
+        let found = compute(&gpu, |rec| {
+            rec.teams(1).lanes(64).shared::<u32>("u", len).operator("best", best.clone()).map::<[u32; 2]>(body.clone())
+        });
+        assert_eq!(found.await, [[63, 64]], "{len}");
     }
 }

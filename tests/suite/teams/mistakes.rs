@@ -93,7 +93,7 @@ async fn other_mistakes_point_at_the_users_words() {
         ("team_single u[0] = 1u;", "team_single", "block"),
         ("m[0] = 1.0;", "m", "m[row][column]"),
         ("let u = vec2(1u); b[0] = u[0];", "u", "nothing else can have its name"),
-        ("u[1.5f] = 1u;", "1.5f", "f32"),
+        ("u[1.5f] = 1u;", "1.5f", "an index must be"),
         ("u[0] = m[0][1] * u[1];", "m[0][1] * u[1]", "`f32` and `u32`"),
         ("u[0] = team_sum(1u, 2u);", "team_sum", "one value"),
         ("u[0] = u32(team_sum(true));", "team_sum", "not a `bool`"),

@@ -84,5 +84,9 @@ async fn it_gets_the_same_checks() {
         &gpu.shader(Snippet::new("mine", parted)).plan().unwrap_err(),
         &["not every lane", "4 │ workgroupBarrier"],
     );
+    let inner_pointer =
+        wgsl!("fn f(p: ptr<function, u32>) {} @compute @workgroup_size(1) fn main() { var v = array(1u); f(&v[0]); }");
+    let is_vulkan = gpu.device().adapter_info().backend == wgpu::Backend::Vulkan;
+    assert_eq!(gpu.shader(inner_pointer).plan().is_err(), is_vulkan);
     assert_eq!(gpu.stats().kernels_compiled, 0);
 }
