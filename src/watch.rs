@@ -38,6 +38,7 @@ impl Watch {
         let report = self.take_reports();
         if self.pending.len() < IN_FLIGHT {
             let buffer = self.idle.pop().map_or_else(|| Download::buffer(&self.gpu.context, HEADER_BYTES), Ok)?;
+            let _turn = self.storage.host_turn.lock();
             let mut commands = self.gpu.context.command_encoder("wgpu-ragged watch");
             commands.copy_buffer_to_buffer(&self.storage.header, 0, &buffer, 0, HEADER_BYTES);
             self.pending

@@ -24,15 +24,18 @@ fn needed_by(arena: u32) -> u32 {
     return min(asked_for, settlement.most_needed[arena]);
 }
 
-// A full arena is the cause of whatever else went wrong in the same call.
+// A full arena is the cause of whatever else went wrong in the same call. That may be requests to another arena, so
+// of several the smallest is reported, which is the cheapest to grow in vain.
 fn outcome_of_call() -> Header {
     var outcome = head.outcomes[settlement.slot];
     let has_run = outcome.status == OK && outcome.serial == settlement.serial;
     outcome.status = status_of(outcome);
     outcome.fault = OK;
+    var smallest = SATURATED;
     for (var arena = 0u; arena < settlement.arenas; arena++) {
         let capacity = head.words[counter_at(arena) + 3u];
-        if has_run && needed_by(arena) > capacity {
+        if has_run && needed_by(arena) > capacity && capacity <= smallest {
+            smallest = capacity;
             outcome.status = select(ARENA_FULL, TOTAL_PAST_U32, needed_by(arena) == SATURATED);
             outcome.len = 0u;
             outcome.needed = needed_by(arena);
@@ -65,7 +68,7 @@ fn settle() {
     let failed = outcome.status != OK;
     let old = destination;
     outcome.high_water = old.high_water;
-    outcome.capacity = old.capacity;
+    outcome.capacity = max(old.capacity, select(outcome.available, 0u, failed));
     // Its elements went to a buffer that the vector has left, so its length must not be passed on.
     let is_stale = status_of(old) == OK && old.available < old.capacity;
     let other = head.outcomes[1u - settlement.slot];

@@ -7,6 +7,11 @@ fn span_of(start: u32, end: u32) -> vec2<u32> {
     return vec2(start, select(len, 0u, len > MAX_LEN));
 }
 
+// A long range may be nonsense if it comes from a full arena, and the call has failed by then.
+fn unless_nonsense(span: vec2<u32>) -> vec2<u32> {
+    return select(span, vec2(0u), span.y > 4096u && may_have_read_zeros());
+}
+
 // A lane's way through the cells of a rectangle, row by row, with no division at each step.
 struct Walk {
     row: u32,

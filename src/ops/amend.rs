@@ -16,7 +16,8 @@ impl Recorder<'_> {
     /// or sorted in place keeps its length and lacks the failed updates. After a sort of rows or any other `_into` form
     /// that failed, it is empty.
     ///
-    /// The call that itself ran out of room did run its WGSL, so what that stored stays, `NO_ROOM` included.
+    /// A call that found an arena full did run, and what it stored stays, though all its allocations are freed and its loops
+    /// may have been cut short. So update state in a later call than one that allocates.
     ///
     /// ```
     /// # use wgpu_ragged::{Gpu, wgsl};

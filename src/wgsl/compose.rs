@@ -1,15 +1,13 @@
 //! Puts a kernel together: declarations, the files that its plan picks, and the user's snippets.
 
-use std::{iter, slice};
+use std::slice;
 
 use wgpu::{Backend, Features};
 
 use super::files::{HEADER, collective_files, plan_files, with_entry_parameters};
 use super::in_step::InStep;
-use super::indexing::reads_arenas;
 use super::interface::declare_interface;
 use super::kernel::{Access, Kernel, Part, Team, shader_file};
-use super::loops::GiveUp;
 use super::rewrite::Dialect;
 use super::shader::Shader;
 use super::source::{PREFIX, Source};
@@ -245,13 +243,11 @@ pub(super) fn compose(kernel: &Kernel, variant: &Variant, usage: &Usage, target:
     kernel.uniforms.iter().try_for_each(|(name, _)| check_unchanged(&joined, &module, name))?;
     check_pointer_arguments(&joined, &module, &info, target.backend)?;
 
-    // The loops of a team's operators come last, and are not in its probe.
-    let others = if kernel.has_arenas() { GiveUp::Alone } else { GiveUp::Never };
-    let ways = usage.ways_to_give_up.iter().copied().chain(iter::repeat(others));
-    let open_ended = loops::open_ended(&joined, &module, reads_arenas(kernel)).into_iter().zip(ways);
     // Browsers bound every loop themselves.
     let counts_turns = !target.is_browser() || kernel.has_arenas();
-    let mut insertions = if counts_turns { loops::bounds(&joined, open_ended) } else { Vec::new() };
+    let counted =
+        if counts_turns { loops::ways_out(&joined, &module, kernel, &usage.ways_to_give_up) } else { Vec::new() };
+    let mut insertions = loops::bounds(&joined, counted);
     insertions
         .extend(kernel.tallied.into_iter().flat_map(|tallied| tally::shortcuts(&joined, &module, &info, tallied)));
     if target.is_browser() && target.has_subgroups() {

@@ -3,11 +3,15 @@
 //! Drivers may miscompile an endless loop, so wgpu gives each loop a 64-bit count. That costs a
 //! tight loop more than its own work. Here only the loops that might not end get one.
 
+use std::cell::LazyCell;
+
 use naga::BinaryOperator::{Add, Greater, Less, Subtract};
 use naga::{Block, Expression, Function, Handle, Literal, Module, Statement};
 
+use super::indexing::reads_arenas;
+use super::kernel::Kernel;
 use super::source::{Insertion, Joined, PREFIX};
-use super::statements::all_statements;
+use super::statements::{all_statements, reached_functions};
 use super::tokens::tokens;
 
 /// How a loop may end early once an arena is full. See `arena/give_up.wgsl`.
@@ -40,8 +44,31 @@ pub(super) fn open_ended(joined: &Joined, module: &Module, reads_arenas: bool) -
     starts.map(|token| token.start).filter(|start| joined.is_users(*start) && !counted_at.contains(start)).collect()
 }
 
-/// A count for each of `loops`, which are [`open_ended`].
-pub(super) fn bounds(joined: &Joined, loops: impl Iterator<Item = (usize, GiveUp)>) -> Vec<Insertion> {
+/// How each open-ended loop ends. `probed` has that for a team's, but for those of its operators, which come last.
+pub(super) fn ways_out(joined: &Joined, module: &Module, kernel: &Kernel, probed: &[GiveUp]) -> Vec<(usize, GiveUp)> {
+    let is_operator = |function: &Function| {
+        let own_name = function.name.as_deref().and_then(|name| name.strip_prefix(PREFIX));
+        own_name.is_some_and(|name| name.starts_with("combine") || name.starts_with("identity"))
+    };
+    let in_operators = LazyCell::new(|| reached_functions(module, is_operator));
+    let is_in_operator = |start: usize| {
+        in_operators
+            .iter()
+            .filter_map(|function| module.functions.get_span(*function).to_range())
+            .any(|span| span.contains(&start))
+    };
+    let way = |(number, start): (usize, usize)| match probed.get(number) {
+        // Only some lanes call an operator.
+        Some(GiveUp::Together) if is_in_operator(start) => (start, GiveUp::AtLimit),
+        Some(way) => (start, *way),
+        None if kernel.has_arenas() => (start, GiveUp::Alone),
+        None => (start, GiveUp::Never),
+    };
+    open_ended(joined, module, reads_arenas(kernel)).into_iter().enumerate().map(way).collect()
+}
+
+/// A count for each of `loops`.
+pub(super) fn bounds(joined: &Joined, loops: impl IntoIterator<Item = (usize, GiveUp)>) -> Vec<Insertion> {
     let mut insertions = Vec::new();
     for (start, way) in loops {
         let turns = format!("{PREFIX}turns_{start}");

@@ -41,7 +41,7 @@ records! {
         high_water: u32,
         /// Which of the call's outputs or arenas lacked room.
         full: u32,
-        /// The capacity when the host last wrote or grew the vector. A length that is about less is of no use.
+        /// The largest capacity that the vector is known to have had. A length that is about less is of no use.
         capacity: u32,
     }
 

@@ -1,6 +1,8 @@
 //! Ways to look through a function in naga's form.
 
-use naga::{Block, Expression, Function, Handle, ImageQuery, SampleLevel, Statement};
+use std::collections::HashSet;
+
+use naga::{Block, Expression, Function, Handle, ImageQuery, Module, SampleLevel, Statement};
 
 /// Whether `holds` for every statement in `block`, at any depth.
 pub(super) fn all_statements(block: &Block, holds: &mut impl FnMut(&Statement, &naga::Span) -> bool) -> bool {
@@ -16,6 +18,25 @@ pub(super) fn all_statements(block: &Block, holds: &mut impl FnMut(&Statement, &
                 _ => true,
             }
     })
+}
+
+/// The functions that `is_root` picks, and all that those call at any depth.
+pub(super) fn reached_functions(module: &Module, is_root: impl Fn(&Function) -> bool) -> HashSet<Handle<Function>> {
+    let mut reached = HashSet::new();
+    let entries = module.entry_points.iter().map(|entry| (None, &entry.function));
+    // A function comes after all that it calls.
+    for (handle, function) in
+        entries.chain(module.functions.iter().rev().map(|(handle, function)| (Some(handle), function)))
+    {
+        if is_root(function) || handle.is_some_and(|handle| reached.contains(&handle)) {
+            reached.extend(handle);
+            all_statements(&function.body, &mut |statement, _| {
+                reached.extend(if let Statement::Call { function, .. } = statement { Some(*function) } else { None });
+                true
+            });
+        }
+    }
+    reached
 }
 
 /// The variable or parameter that `pointer` points into.

@@ -1,7 +1,5 @@
 //! Runs naga over a joined shader, so that mistakes are errors before wgpu sees them.
 
-use std::collections::HashSet;
-
 use naga::valid::{Capabilities, GlobalUse, ModuleInfo, ValidationFlags, Validator};
 use naga::{Expression, Statement};
 use wgpu::{Backend, Features};
@@ -10,7 +8,7 @@ use super::diagnostics::Remark;
 use super::explain::{explain, explain_parsing};
 use super::indexing::ends_index;
 use super::source::{Joined, PREFIX};
-use super::statements::{all_statements, root_of};
+use super::statements::{all_statements, reached_functions, root_of};
 use crate::error::Result;
 
 pub(super) fn capabilities(features: Features) -> Capabilities {
@@ -125,22 +123,20 @@ pub(super) fn check_pointer_arguments(
     if backend != Backend::Vulkan {
         return Ok(());
     }
-    let (mut called, mut place) = (HashSet::new(), None);
+    // naga drops the functions that nothing calls.
+    let is_entry =
+        |function: &naga::Function| module.entry_points.iter().any(|entry| std::ptr::eq(&entry.function, function));
+    let (called, mut place) = (reached_functions(module, is_entry), None);
     let entries =
-        module.entry_points.iter().zip(0..).map(|(entry, index)| (None, &entry.function, info.get_entry_point(index)));
-    // A function comes after all that it calls, and one that nothing calls is dropped.
-    let functions = module.functions.iter().rev().map(|(handle, function)| (Some(handle), function, &info[handle]));
-    for (handle, function, types) in entries.chain(functions) {
-        if handle.is_some_and(|handle| !called.contains(&handle)) {
-            continue;
-        }
+        module.entry_points.iter().zip(0..).map(|(entry, index)| (&entry.function, info.get_entry_point(index)));
+    let functions = module.functions.iter().filter(|(handle, _)| called.contains(handle));
+    for (function, types) in entries.chain(functions.map(|(handle, function)| (function, &info[handle]))) {
         let points_inside = |&argument: &naga::Handle<Expression>| {
             matches!(function.expressions[argument], Expression::Access { .. } | Expression::AccessIndex { .. })
                 && types[argument].ty.inner_with(&module.types).pointer_space().is_some()
         };
         all_statements(&function.body, &mut |statement, span| {
-            if let Statement::Call { function, arguments, .. } = statement {
-                called.insert(*function);
+            if let Statement::Call { arguments, .. } = statement {
                 place = place.take().or(span.to_range().filter(|_| arguments.iter().any(points_inside)));
             }
             true

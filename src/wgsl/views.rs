@@ -2,7 +2,7 @@
 
 use super::accessors::shifted;
 use super::compose::{Composer, Target};
-use super::indexing::{Indexable, Reach};
+use super::indexing::{Indexable, Reach, reads_arenas};
 use super::interface::{shape_member, variable};
 use super::kernel::{Access, Kernel, Named, Part, Scratch, shader_file};
 use super::value::Value;
@@ -106,6 +106,10 @@ fn write_output(index: u32, value: Output) {{ write_named_{number}(index, value)
             self.source.library(format!("fn an_arena_is_full() -> bool {{ return {any}; }}"));
             self.add_parts(&[shader_file!("arena/give_up.wgsl")], None)?;
             self.add_parts(kernel.team.as_ref().map(|_| shader_file!("team/give_up.wgsl")).as_slice(), None)?;
+        }
+        if kernel.team.is_some() {
+            let is_full = if reads_arenas(kernel) { "an_arena_is_full()" } else { "false" };
+            self.source.library(format!("fn may_have_read_zeros() -> bool {{ return {is_full}; }}"));
         }
         if !kernel.scratch.is_empty() {
             let steps: Result<String> =

@@ -2,6 +2,7 @@
 
 use wgpu_ragged::{Monoid, Snippet, wgsl};
 
+use crate::rows::both_steps;
 use crate::support::*;
 
 #[gpu_test]
@@ -30,6 +31,7 @@ async fn a_teams_loops_end_when_the_arena_is_full_wherever_they_stand() {
         "find(table)",
         "var slot = 0u; team_single { slot = find(table); } slot",
         "team_single { own = steps(heap[table + 3u]); } var ones = 0u; team_for (j in 0..steps(team_broadcast(heap[table + 3u]))) { ones++; } team_sum(ones)",
+        "var ones = 0u; team_for (j in 0..(team_broadcast(heap[table + 3u]) - 1u) / 2u + 3u) { ones++; } team_sum(ones)",
         "team_found(heap[table + 3u] + 1u)",
         // Lanes must leave these together, as they hold a barrier or lead to one.
         "var slot = 0u; while team_max(heap[table + slot]) != 2u { slot = (slot + 1u) % 4u; } slot",
@@ -87,4 +89,29 @@ async fn a_loop_that_cannot_look_at_the_arena_has_a_limit() {
     );
     let error = failure(&gpu, |rec| rec.teams(1).lanes(8).arena("heap", &heap).helpers(helper).for_each(body)).await;
     assert_mentions(&error, &[if gpu.capabilities().caps_loops { "65,535 turns" } else { "2^20 turns" }]);
+}
+
+#[gpu_test]
+async fn a_helper_can_steer_a_team_and_serve_its_operator() {
+    for (gpu, step) in both_steps(&gpu().await) {
+        let heap = gpu.arena::<u32>(9).unwrap();
+        let add = wgsl!(
+            "fn add(a: u32, b: u32) -> u32 { var v = vec2(a, b); while v.y != 0u { v = vec2(v.x ^ v.y, (v.x & v.y) << 1u); } return v.x; }"
+        );
+        let sum = compute(&gpu, |rec| {
+            let team = rec.teams(1).lanes(64).arena("heap", &heap).helpers(add);
+            let team = team.operator("plus", Monoid::<u32>::new(wgsl!("0u"), wgsl!("add(a, b)")));
+            team.map::<u32>(wgsl!("var sum = 0u; if add(x, 1u) > 0u { sum = team_plus(lane()); } sum"))
+        });
+        assert_eq!(sum.await, [2016], "{step:?}");
+    }
+}
+
+#[gpu_test]
+async fn an_arena_that_is_full_only_because_another_is_does_not_grow() {
+    let gpu = gpu().await;
+    let (sizes, heap) = (gpu.arena::<u32>(0).unwrap(), gpu.arena::<u32>(700).unwrap());
+    let body = wgsl!("let n = sizes_append(8u); heap_alloc(sizes[n] - 1u); sizes[n]");
+    let found = compute(&gpu, |rec| rec.range(100).arena("sizes", &sizes).arena("heap", &heap).map::<u32>(body)).await;
+    assert_eq!((found, heap.capacity()), (vec![8; 100], 700));
 }

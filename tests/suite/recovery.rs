@@ -129,3 +129,17 @@ async fn a_write_that_was_lost_to_growth_is_not_forgotten_with_a_later_failure()
     submit(&gpu, |rec| rec.reset(&heap));
     assert_eq!(gpu.read_async(&heap).await, Ok(vec![]));
 }
+
+#[gpu_test]
+async fn a_write_that_was_lost_to_growth_under_run_stays_an_error_too() {
+    let gpu = gpu().await;
+    let state = gpu.with_capacity::<u32>(4).unwrap();
+    let ((), pending) = record(&gpu, |rec| rec.range(3).map_into(&state, wgsl!("x")));
+    run(&gpu, |rec| rec.range(100).map_into(&state, wgsl!("x"))).await;
+    gpu.queue().submit([pending]);
+    submit(&gpu, |rec| {
+        let overflowed = rec.range(2).capacity(1).filter(wgsl!("true"))?;
+        rec.scatter(&state, &overflowed, &overflowed).and_then(|()| rec.forget_overflow(&state))
+    });
+    assert_eq!(gpu.read_async(&state).await, Err(Error::Replaced));
+}

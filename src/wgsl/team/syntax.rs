@@ -148,9 +148,10 @@ impl Rewriter<'_> {
             ));
         }
         self.write("{");
+        let check = if self.hazards().is_some() { "unless_nonsense" } else { "" };
         for (axis, (_, [start, end])) in ranges.iter().enumerate() {
-            self.wrap(format!("let wr_span_{axis} = span_of("), start, ",")?;
-            self.wrap("", end, ");")?;
+            self.wrap(format!("let wr_span_{axis} = {check}(span_of("), start, ",")?;
+            self.wrap("", end, "));")?;
             // Lanes that disagree on the range would leave indices out, so a probe treats it as a condition.
             if self.hazards().is_none() {
                 self.write(format!("if wr_span_{axis}.x == wr_span_{axis}.y {{"));
