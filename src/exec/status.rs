@@ -59,7 +59,7 @@ pub(crate) fn check_header(header: &Header) -> Result<()> {
         },
         (records::TOO_MANY_TURNS, Some(stage)) => Error::Unsupported {
             stage,
-            what: "allocate, and take over 2^20 turns in the loop of a helper that both single lanes and the whole team call. \
+            what: "allocate, and take over 2^20 turns in the loop of a helper that both the whole team and single lanes or an operator call. \
                    Give each its own helper",
         },
         (records::BAD_INDEX, Some(stage)) => Error::BadIndex { stage, position: header.culprit as usize },

@@ -22,7 +22,7 @@ pub(super) enum GiveUp {
     Alone,
     /// A team's lanes agree on it, as they would miss each other at a barrier.
     Together,
-    /// For a helper that a team calls both ways. It ends after a fixed number of turns, with an error.
+    /// For a helper that is called both by the whole team and by single lanes. It ends after a fixed number of turns, with an error.
     AtLimit,
 }
 
