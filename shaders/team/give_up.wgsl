@@ -1,12 +1,13 @@
 // `arena/give_up.wgsl` for a loop that all of a team's lanes must leave together.
 
 fn team_gives_up(turns: vec2<u32>) -> bool {
+    // FXC takes the result of a function with an early `return` for non-uniform.
+    var agreed_on = false;
     // The first turn asks too, so that nested loops do not each wait for their next look.
-    if turns.x % TURNS_BETWEEN_LOOKS > 1u {
-        return false;
+    if turns.x % TURNS_BETWEEN_LOOKS <= 1u {
+        agreed_on = agree_on(u32(gives_up(turns))) != 0u;
+        has_given_up |= agreed_on;
     }
-    let agreed_on = agree_on(u32(gives_up(turns))) != 0u;
-    has_given_up |= agreed_on;
     return agreed_on;
 }
 

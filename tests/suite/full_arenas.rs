@@ -34,6 +34,7 @@ async fn a_teams_loops_end_when_the_arena_is_full_wherever_they_stand() {
         "var ones = 0u; team_for (j in 0..(team_broadcast(heap[table + 3u]) - 1u) / 2u + 3u) { ones++; } team_sum(ones)",
         "team_found(heap[table + 3u] + 1u)",
         // Lanes must leave these together, as they hold a barrier or lead to one.
+        "let n = 3u * (team_broadcast(heap[table + 3u]) - 1u); var sum = 0u; for (var k = 0u; k < n; k++) { sum += team_max(1u); } sum",
         "var slot = 0u; while team_max(heap[table + slot]) != 2u { slot = (slot + 1u) % 4u; } slot",
         "var slot = 0u; while !team_any(heap[table + 3u] > 0u) || slot == 0u { while team_max(heap[table + slot]) != 2u { slot = (slot + 1u) % 4u; } } slot",
         "var ones = 0u; team_for (j in 0..steps(team_broadcast(heap[table + 3u]))) { ones++; } team_sum(ones)",
