@@ -63,12 +63,15 @@ impl Gpu {
     /// room for. [`write`](Self::write) starts it anew.
     #[cfg(not(target_family = "wasm"))]
     pub fn high_water<T: Element>(&self, arena: &Arena<T>) -> Result<usize> {
-        Ok(pollster::block_on(Snapshot::of_header(&self.context, &arena.storage, Wait::Block))?.header(0)?.high_water
-            as usize)
+        pollster::block_on(self.high_water_to_end(arena, Wait::Block))
     }
 
     /// `high_water` for async code and for the web.
     pub async fn high_water_async<T: Element>(&self, arena: &Arena<T>) -> Result<usize> {
-        Ok(Snapshot::of_header(&self.context, &arena.storage, Wait::Yield).await?.header(0)?.high_water as usize)
+        self.high_water_to_end(arena, Wait::Yield).await
+    }
+
+    async fn high_water_to_end<T: Element>(&self, arena: &Arena<T>, wait: Wait) -> Result<usize> {
+        Ok(Snapshot::of_header(&self.context, &arena.storage, wait).await?.header(0)?.high_water as usize)
     }
 }

@@ -9,7 +9,7 @@ use super::storage::Storage;
 use super::workspace::PAGE_BYTES;
 use crate::error::{Result, Stage, check_limit};
 use crate::plan::{self, Carry, Force, Job, Launch, Plan, ScratchJob, TeamJob, Window, Work};
-use crate::wgsl::records::{MAX_ARENAS, Params, SATURATED};
+use crate::wgsl::records::{MAX_ARENAS, Params, PerArena, SATURATED};
 use crate::wgsl::{Access, Binding, Kernel, Origin, Survey, Variant};
 
 #[derive(Clone)]
@@ -80,7 +80,7 @@ pub(crate) struct Planned {
     pub bound: Bound,
     pub windows: Vec<Window>,
     /// For each arena, the most that the call can report that it needs.
-    pub most_needed: [u32; MAX_ARENAS as usize],
+    pub most_needed: PerArena,
 }
 
 /// A check of the first named vector's capacity, which `Gpu::run` may grow after a call was made.

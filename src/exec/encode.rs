@@ -15,7 +15,7 @@ use super::workspace::Workspace;
 use crate::error::{Result, Stage, check_limit};
 use crate::plan::{Carry, Force, Plan};
 use crate::wgsl::Binding;
-use crate::wgsl::records::{self, Params, Settlement};
+use crate::wgsl::records::{self, Params, PerArena, Settlement};
 
 /// A dispatch of `settle.wgsl`.
 type Settling = (wgpu::ComputePipeline, wgpu::BindGroup);
@@ -180,7 +180,7 @@ impl<'a> Encoder<'a> {
     }
 
     /// The dispatches that move the call's outcome from scratch to its vectors' headers.
-    fn settlements(&mut self, call: &Call, scratch: &wgpu::Buffer, most_needed: [u32; 4]) -> Result<Vec<Settling>> {
+    fn settlements(&mut self, call: &Call, scratch: &wgpu::Buffer, most_needed: PerArena) -> Result<Vec<Settling>> {
         let (arenas, count) = (call.arenas().count() as u32, call.settlements().count());
         (call.settlements().zip(1..))
             .map(|((storage, slot, effect), number)| {

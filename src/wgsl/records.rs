@@ -21,6 +21,8 @@ macro_rules! records {
     };
 }
 
+pub(crate) type PerArena = [u32; MAX_ARENAS as usize];
+
 records! {
     /// A vector's length, or why it has none.
     Header {
@@ -86,7 +88,7 @@ records! {
     /// The parameters of `settle.wgsl`.
     Settlement {
         /// For each of the call's arenas, the most that it is believed to need.
-        most_needed: [u32; 4],
+        most_needed: PerArena,
         unused: [u32; 3],
         slot: u32,
         serial: u32,
