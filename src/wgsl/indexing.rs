@@ -2,6 +2,7 @@
 
 use super::kernel::{Access, Kernel};
 use super::rewrite::{Rewriter, Stretch};
+use super::snippet::Snippet;
 use super::tokens::{Token, group, tokens};
 use crate::element::layout::Type;
 use crate::error::Result;
@@ -87,10 +88,11 @@ pub(super) fn reads_arenas(kernel: &Kernel) -> bool {
         let assignment = group(after_name, "[").and_then(|index| Assignment::at(&after_name[index.len() + 2..]));
         assignment.is_some_and(|assignment| assignment.operator.len() == 1)
     };
-    kernel.all_snippets().any(|snippet| {
+    let has_read = |snippet: &Snippet| {
         let all = Vec::from_iter(tokens(&snippet.text));
         (0..all.len()).any(|at| is_arena(all[at].text) && !is_stored_to(&all[at + 1..]))
-    })
+    };
+    kernel.has_arenas() && kernel.all_snippets().any(has_read)
 }
 
 /// Whether the text ends in an `&` that takes an address.
