@@ -73,7 +73,7 @@ use_rust_target() {
 use_wasm_bindgen() {
     local version
     version=$(cargo pkgid wasm-bindgen | sed 's/.*@//')
-    CARGO_PROFILE_DEV_DEBUG=false once "wasm-bindgen-cli-$version" cargo install --quiet --locked --debug \
+    CARGO_PROFILE_DEV_DEBUG=false once "wasm-bindgen-cli-$version" cargo install --quiet --locked --debug --no-default-features \
         --root "$cache/wasm-bindgen-cli-$version" --bin wasm-bindgen --bin wasm-bindgen-test-runner "wasm-bindgen-cli@$version"
     export PATH=$cache/wasm-bindgen-cli-$version/bin:$PATH
 }

@@ -6,12 +6,15 @@ export WGPU_BACKEND=vulkan
 
 # One run takes the whole suite. The others take the cases that depend on widths and limits.
 core=(_tile_boundary carries::stalled operations::emit_mixes teams::calls::scans)
-[ $# -eq 0 ] || core=("$@")
+old_driver=(drivers:: "${core[@]}")
+# Only at 16 lanes are subgroups wide enough for the sort to use them.
+widest=(sorting::the_sort_is_stable "${core[@]}")
+[ $# -eq 0 ] || core=("$@") old_driver=("$@") widest=("$@")
 
 # On Debian 12 this is Mesa 22.3, which cuts long loops short.
 (
     use_system_lavapipe
-    suite system-lavapipe 'llvmpipe.*vulkan' "$program" drivers:: "${core[@]}"
+    suite system-lavapipe 'llvmpipe.*vulkan' "$program" "${old_driver[@]}"
 )
 
 use_conda_lavapipe
@@ -40,8 +43,7 @@ validated() {
 
 validated width-8 8 full '8-8 subgroups' "$@"
 validated width-4 4 full '4-4 subgroups' "${core[@]}"
-# Only here are subgroups wide enough for the sort to use them.
-validated width-16 16 full '16-16 subgroups' "${core[@]}" sorting::the_sort_is_stable
+validated width-16 16 full '16-16 subgroups' "${widest[@]}"
 validated default-limits 8 default '256 lanes; 8 buffers' "${core[@]}"
 validated downlevel-limits 8 downlevel '256 lanes; 4 buffers' "${core[@]}"
 validated 128-lanes 8 128-lanes '128 lanes' "${core[@]}"

@@ -112,7 +112,8 @@ pub async fn assert_holds(gpu: &Gpu, output: &GpuVec<u32>, expected: &[u32], wha
 #[track_caller]
 pub fn assert_same<T: PartialEq + Debug>(found: &[T], expected: &[T], what: impl Debug) {
     assert_eq!(found.len(), expected.len(), "length of {what:?}");
-    if let Some(index) = (0..found.len()).find(|&index| found[index] != expected[index]) {
+    if found != expected {
+        let index = (0..found.len()).find(|&index| found[index] != expected[index]).unwrap();
         panic!("{what:?}: element {index} of {} is {:?}, not {:?}", found.len(), found[index], expected[index]);
     }
 }
