@@ -1,9 +1,9 @@
-// Emit, with where each item's values start, and the total as a last offset.
+// Emit, with where each item's values start. If `LAST_OFFSETS` is 1, the total follows as a last offset.
 
 var<private> stored_sum: u32;
 
 fn offsets_fit() -> bool {
-    return item_count < params.capacities[1];
+    return item_count + LAST_OFFSETS <= params.capacities[1];
 }
 
 // A partly filled run writes the last offset too, as two lanes may not write parts of one vector.
@@ -18,7 +18,7 @@ fn store_offsets(lane_run: u32, lane_start: u32) {
             start += counts[r][k];
         }
         if (lane_run + r) * GRAIN < item_count && offsets_fit() {
-            write_offsets_run(lane_run + r, starts, item_count + 1u);
+            write_offsets_run(lane_run + r, starts, item_count + LAST_OFFSETS);
         }
     }
 }
@@ -42,10 +42,10 @@ fn confirm_offsets(recounted_sum: u32) {
 }
 
 fn finish(total: u32) {
-    if item_count % GRAIN == 0u && offsets_fit() && may_run() {
+    if LAST_OFFSETS == 1u && item_count % GRAIN == 0u && offsets_fit() && may_run() {
         write_offsets(item_count, total);
     }
     report(0u, total);
     // Offsets are written with their values, so they fail with them.
-    report_outcome(1u, first_failure(room_for(0u, total), room_for(1u, item_count + 1u)));
+    report_outcome(1u, first_failure(room_for(0u, total), room_for(1u, item_count + LAST_OFFSETS)));
 }

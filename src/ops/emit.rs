@@ -70,8 +70,9 @@ impl<'r, 'a, T: Element> Each<'r, 'a, T> {
         values: Option<&GpuVec<U>>,
         offsets: Option<&GpuVec<u32>>,
     ) -> Result<(GpuVec<U>, GpuVec<u32>)> {
+        let each = self.with([Part::library("const LAST_OFFSETS = 1u;")]);
         let mut operation =
-            self.emission("emit", Work::Emit, Part::body(body), shader_file!("ops/emit_offsets.wgsl"))?;
+            each.emission("emit", Work::Emit, Part::body(body), shader_file!("ops/emit_offsets.wgsl"))?;
         let values = operation.output("output", Room::Unknown, values)?;
         let offsets = operation.output("offsets", Room::Exact(1), offsets)?;
         operation.record().map(|()| (values, offsets))

@@ -4,7 +4,7 @@ use std::assert_matches;
 
 use wgpu::Limits;
 use wgpu_ragged::plan::{Carry, Force};
-use wgpu_ragged::{Error, Gpu, GpuVec, Monoid, wgsl};
+use wgpu_ragged::{Error, Gpu, GpuVec, Monoid, Ragged, wgsl};
 
 use crate::operations::check_all;
 use crate::support::*;
@@ -41,6 +41,17 @@ async fn a_full_binding_under_default_limits() {
 #[gpu_test]
 async fn a_full_binding_under_downlevel_limits() {
     check_a_full_binding(Limits::downlevel_defaults()).await;
+}
+
+#[gpu_test]
+async fn rows_that_fill_a_binding_can_emit() {
+    let gpu = gpu_with_limits(Limits { max_storage_buffer_binding_size: 1 << 20, ..Limits::default() }).await;
+    // A browser gives no less than its default.
+    let len = gpu.capabilities().binding_bytes as u32 / 4;
+    let rows = Ragged::from_offsets(&gpu.upload(&[0, 5, len, len]).unwrap(), &gpu.zeros::<u32>(len as usize).unwrap());
+    let ends = wgsl!("if rank == 0u || i == len - 1u { emit(i); }");
+    let ends = run(&gpu, |rec| rec.in_rows(&rows).uniform("len", len).capacity(9).emit_rows::<u32>(ends)).await;
+    assert_eq!(gpu.read_rows_async(&ends).await.unwrap(), [vec![0], vec![5, len - 1], vec![]]);
 }
 
 #[gpu_test]

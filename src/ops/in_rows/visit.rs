@@ -99,10 +99,11 @@ impl<'r, 'a, T: Element> Each<'r, 'a, T, InRows> {
 
     fn emit_in_rows<U: Element>(mut self, body: Snippet, target: Target<U>) -> Result<Ragged<U>> {
         let (regrouping, hooks) = (self.regrouping("emit_rows", target)?, shader_file!("ops/emit_offsets.wgsl"));
-        let mut operation =
-            self.flat("emit_rows", &body)?.emission("emit_rows", Work::Emit, Part::body(body), hooks)?;
+        // Items that fill a binding leave no room for a last offset.
+        let each = self.flat("emit_rows", &body)?.with([Part::library("const LAST_OFFSETS = 0u;")]);
+        let mut operation = each.emission("emit_rows", Work::Emit, Part::body(body), hooks)?;
         let values = operation.output("output", Room::Unknown, target.map(|(_, values)| values))?;
-        operation.output("offsets", Room::Exact(1), Some(&regrouping.places))?;
+        operation.output("offsets", Room::Exact(0), Some(&regrouping.places))?;
         regrouping.record(operation, wgsl!("select(values_len(), places_at(x), x < places_len())"), &values, target)
     }
 
