@@ -100,11 +100,15 @@ impl OwnShader<'_> {
                     .plan()
             };
             // A length may be computed from the lanes, so each number of them needs a look of its own.
-            let fewest = outline.job(32)?;
-            let (is_open, mut lanes) = (fewest.lanes.is_none(), plan(fewest)?.lanes);
+            let counts = std::iter::successors(Some(32), |lanes| Some(2 * lanes));
+            let mut counts = counts.take_while(|lanes| *lanes <= context.capabilities.max_lanes);
+            let fewest = counts.find(|lanes| outline.job(*lanes).is_ok()).unwrap_or(32);
+            let job = outline.job(fewest)?;
+            let is_open = job.lanes.is_none();
+            let mut lanes = plan(job)?.lanes.max(if is_open { fewest } else { 1 });
             let plan = loop {
                 match outline.job(lanes).and_then(|job| plan(TeamJob { lanes: Some(lanes), ..job })) {
-                    Err(_) if is_open && lanes > 32 => lanes /= 2,
+                    Err(_) if is_open && lanes > fewest => lanes /= 2,
                     outcome => break outcome?,
                 }
             };

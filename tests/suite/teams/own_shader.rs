@@ -71,6 +71,17 @@ async fn a_length_that_the_code_reads_stays_exact() {
 }
 
 #[gpu_test]
+async fn the_lanes_are_enough_for_a_length_that_divides_them() {
+    let gpu = gpu().await;
+    let source = wgsl!(
+        "override LANES: u32; var<workgroup> sums: array<u32, LANES / 128u>;
+        @compute @workgroup_size(LANES) fn main() { sums[0] = 1u; }"
+    );
+    let (_, plan) = gpu.shader(source).pipeline().unwrap();
+    assert!(plan.lanes >= 128 && plan.arrays()[0].len == plan.lanes / 128, "{plan}");
+}
+
+#[gpu_test]
 async fn it_gets_the_same_checks() {
     let gpu = gpu().await;
     let error = gpu.shader(REVERSE).length("N", 100_000).constant("LANES", 32).pipeline().unwrap_err();
