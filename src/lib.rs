@@ -63,11 +63,10 @@ pub use wgsl::Snippet;
 
 #[cfg(feature = "arrow")]
 pub use arrow_array;
-pub use half::f16;
-/// A `derive` that also takes [`element!`], which then needs no list of fields. Under that name, it would clash with the
-/// prelude's in a glob import.
+/// On a struct, `#[wgpu_ragged::apply(element!)]` does what [`element!`] does, with no list of fields.
 #[cfg(feature = "derive")]
-pub use macro_rules_attribute::derive as derives;
+pub use attribute_macros::macro_rules_attribute as apply;
+pub use half::f16;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/teams.md")]

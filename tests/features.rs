@@ -20,7 +20,8 @@ fn gpu() -> Gpu {
     pollster::block_on(Gpu::new()).unwrap()
 }
 
-#[wgpu_ragged::derives(Clone, Copy, Debug, PartialEq, Pod, Zeroable, element!)]
+#[wgpu_ragged::apply(element!)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Body {
     /// Fields may have docs.

@@ -103,7 +103,7 @@ numbers! {
 
 /// Makes a `#[repr(C)]` struct an [`Element`], with a WGSL struct of the same name and fields.
 ///
-/// List every field. One whose name starts with `_` is padding, and WGSL does not see it.
+/// List every field. One whose name starts with `_` is padding: WGSL does not see it, and kernels need not keep it.
 /// A layout that WGSL cannot match is an [`Error::Layout`](crate::Error::Layout) on first use.
 ///
 /// ```
@@ -118,12 +118,13 @@ numbers! {
 /// wgpu_ragged::element!(Particle { position, mass, velocity, _padding });
 /// ```
 ///
-/// With the feature `derive`, write `#[wgpu_ragged::derives(Clone, Copy, Pod, Zeroable, element!)]` on the struct instead.
+/// With the feature `derive`, write `#[wgpu_ragged::apply(element!)]` above the struct instead.
 #[macro_export]
 macro_rules! element {
     ($(#[$outer:meta])* $visibility:vis struct $name:ident {
         $($(#[$inner:meta])* $field_visibility:vis $field:ident: $ty:ty),+ $(,)?
     }) => {
+        $(#[$outer])* $visibility struct $name { $($(#[$inner])* $field_visibility $field: $ty),+ }
         $crate::element!($name { $($field),+ });
     };
     ($name:ident { $($field:ident),+ $(,)? }) => {
