@@ -2,7 +2,7 @@
 
 use std::slice;
 
-use wgpu::{Backend, Features};
+use wgpu::{Backend, BindingType, Features, TextureSampleType};
 
 use super::files::{HEADER, collective_files, plan_files, with_entry_parameters};
 use super::in_step::InStep;
@@ -14,7 +14,8 @@ use super::source::{PREFIX, Source};
 use super::team::{self, Collective, Hazards, TeamSyntax, Usage};
 use super::unroll::unroll;
 use super::validate::{
-    capabilities, check_items_are_pure, check_only_written, check_pointer_arguments, check_unchanged, validate,
+    capabilities, check_items_are_pure, check_only_written, check_pointer_arguments, check_unchanged, check_unsampled,
+    validate,
 };
 use super::value::Value;
 use super::variant::Variant;
@@ -242,6 +243,11 @@ pub(super) fn compose(kernel: &Kernel, variant: &Variant, usage: &Usage, target:
     }
     kernel.uniforms.iter().try_for_each(|(name, _)| check_unchanged(&joined, &module, name))?;
     check_pointer_arguments(&joined, &module, &info, target.backend)?;
+    for (name, ty) in &kernel.handles {
+        if !matches!(ty, BindingType::Texture { sample_type: TextureSampleType::Float { filterable: true }, .. }) {
+            check_unsampled(&module, &info, name)?;
+        }
+    }
 
     // Browsers bound every loop themselves.
     let counts_turns = !target.is_browser() || kernel.has_arenas();

@@ -1,5 +1,6 @@
 //! Shows a mistake at the user's own file and line.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use codespan_reporting::diagnostic::{Diagnostic, Label};
@@ -92,6 +93,12 @@ impl Joined {
         let Some((_, subject)) = subject else {
             let quoted = remarks.iter().filter_map(|(range, _)| self.text.get(range.clone())?.lines().next());
             notes.extend(quoted.map(|line| format!("in generated code: {line}")));
+            let place = |Snippet { file, line, .. }: &Snippet| match line {
+                Some(line) => format!("{file}:{line}"),
+                None => file.to_string(),
+            };
+            let places = BTreeSet::from_iter(self.excerpts.iter().map(|(_, excerpt)| place(&excerpt.snippet)));
+            notes.extend(places.iter().map(|place| format!("the call has WGSL from {place}")));
             return Error::Wgsl { report: unprefixed(&format!("{message}\n{}", notes.join("\n"))) };
         };
         let same_snippet = || {

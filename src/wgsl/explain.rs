@@ -4,7 +4,7 @@ use std::error::Error as _;
 
 use naga::common::wgsl::TypeContext;
 use naga::proc::ResolveContext;
-use naga::valid::{CallError, ExpressionError, FunctionError, ValidationError};
+use naga::valid::{CallError, ExpressionError, FunctionError, ValidationError, WidthError};
 use naga::{Expression, Function, Handle, Module};
 
 use super::source::PREFIX;
@@ -23,7 +23,13 @@ pub(super) fn explain(module: &Module, error: &ValidationError) -> String {
         _ => None,
     };
     let innermost_cause = std::iter::successors(error.source(), |&cause| cause.source()).last();
-    type_mistake.or(innermost_cause.map(ToString::to_string)).unwrap_or_else(|| error.to_string())
+    let message = type_mistake.or(innermost_cause.map(ToString::to_string)).unwrap_or_else(|| error.to_string());
+    match message == WidthError::Abstract.to_string() {
+        true => {
+            "this is a float, and an index must be a `u32` or an `i32`, as must the operand of a bit operation".into()
+        }
+        false => message,
+    }
 }
 
 fn explain_types(module: &Module, function: &Function, error: &FunctionError) -> Option<String> {

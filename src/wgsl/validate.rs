@@ -1,6 +1,6 @@
 //! Runs naga over a joined shader, so that mistakes are errors before wgpu sees them.
 
-use naga::valid::{Capabilities, GlobalUse, ModuleInfo, ValidationFlags, Validator};
+use naga::valid::{Capabilities, EntryPointError, GlobalUse, ModuleInfo, ValidationError, ValidationFlags, Validator};
 use naga::{Expression, Statement};
 use wgpu::{Backend, Features};
 
@@ -9,7 +9,8 @@ use super::explain::{explain, explain_parsing};
 use super::indexing::ends_index;
 use super::source::{Joined, PREFIX};
 use super::statements::{all_statements, reached_functions, root_of};
-use crate::error::Result;
+use super::tokens::tokens;
+use crate::error::{Error, Result};
 
 pub(super) fn capabilities(features: Features) -> Capabilities {
     let optional = [
@@ -21,11 +22,28 @@ pub(super) fn capabilities(features: Features) -> Capabilities {
         (Features::SUBGROUP_BARRIER, Capabilities::SUBGROUP_BARRIER),
     ];
     let present = optional.into_iter().filter(|(feature, _)| features.contains(*feature));
-    present.fold(Capabilities::empty(), |all, (_, capability)| all | capability)
+    // For `pack2x16float` and its kin, which are core WGSL.
+    let core = cfg_select! {
+        feature = "wgpu-30" => Capabilities::SHADER_FLOAT16_IN_FLOAT32,
+        _ => Capabilities::empty(),
+    };
+    present.fold(core, |all, (_, capability)| all | capability)
 }
 
 fn remarks<'a>(spans: impl Iterator<Item = (naga::Span, &'a str)>) -> Vec<Remark> {
     spans.filter_map(|(span, remark)| Some((span.to_range()?, remark.into()))).collect()
+}
+
+/// naga gives no place for this.
+fn needs_fragments(joined: &Joined) -> Error {
+    let is_for_fragments = |word: &str| {
+        matches!(word, "textureSample" | "textureSampleBias" | "textureSampleCompare" | "discard")
+            || ["dpdx", "dpdy", "fwidth"].iter().any(|start| word.starts_with(start))
+    };
+    let uses = tokens(&joined.text).filter(|token| is_for_fragments(token.text) && joined.is_users(token.start));
+    let places = uses.map(|token| (token.range(), String::new())).take(1).collect();
+    let note = "to sample a texture, use `textureSampleLevel`";
+    joined.error("only a fragment shader can do this", places, vec![note.into()])
 }
 
 pub(super) fn validate(joined: &Joined, capabilities: Capabilities) -> Result<(naga::Module, ModuleInfo)> {
@@ -37,6 +55,10 @@ pub(super) fn validate(joined: &Joined, capabilities: Capabilities) -> Result<(n
         joined.error(explain_parsing(error.message()), remarks(error.labels()), notes)
     })?;
     let info = Validator::new(ValidationFlags::all(), capabilities).validate(&module).map_err(|error| {
+        if let ValidationError::EntryPoint { source: EntryPointError::ForbiddenStageOperations, .. } = error.as_inner()
+        {
+            return needs_fragments(joined);
+        }
         // The labels name only naga's own handles.
         let places = remarks(error.spans().map(|(span, _)| (*span, "")));
         let message = match places.iter().any(|(place, _)| ends_index(&joined.text, place.end)) {
@@ -46,6 +68,18 @@ pub(super) fn validate(joined: &Joined, capabilities: Capabilities) -> Result<(n
         joined.error(&message, places, Vec::new())
     })?;
     Ok((module, info))
+}
+
+/// Refuses a sampler on the texture called `name`.
+pub(super) fn check_unsampled(module: &naga::Module, info: &ModuleInfo, name: &str) -> Result<()> {
+    let mut sampled = (0..module.entry_points.len()).flat_map(|entry| &info.get_entry_point(entry).sampling_set);
+    match sampled.any(|pair| module.global_variables[pair.image].name.as_deref() == Some(name)) {
+        true => Err(Error::Texture {
+            name: name.into(),
+            reason: "a sampler cannot filter its format. Use `textureLoad`, or for 32-bit floats request FLOAT32_FILTERABLE",
+        }),
+        false => Ok(()),
+    }
 }
 
 /// Refuses code that reads the output called `name`. Code that only writes can safely run twice.

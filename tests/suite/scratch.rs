@@ -219,13 +219,16 @@ async fn a_mistake_around_an_element_is_told_in_the_users_terms() {
         ("a[0] += 1u let b = 2u;", "expected `;`", "let"),
         ("let b = x & max(1u, // &\n a[1]); let p = &a[0];", "have no address\n  ┌─ body:2:18", "a"),
         ("a[f32(x)] = 1u;", "an index must be", "f32(x)"),
+        ("a[1.5] = 1u;", "an index must be", "1.5"),
         ("a[0][1] = 1u;", "one index fewer", "["),
     ] {
         let error = failure(&gpu, |rec| rec.range(3).scratch::<u32>("a", 4).for_each(Snippet::new("body", body))).await;
         assert_mentions(&error, &[message]);
         assert_eq!(underlined(&error), culprit, "{error}");
     }
-    assert_mentions(&failure(&gpu, |rec| rec.range(3).map::<u32>(wgsl!("x[1]"))).await, &["one `[ ]` too many"]);
+    let (indexes_a_number, place) = (wgsl!("x[1]"), format!("scratch.rs:{}", line!()));
+    let error = failure(&gpu, |rec| rec.range(3).map::<u32>(indexes_a_number)).await;
+    assert_mentions(&error, &["one `[ ]` too many", &place]);
 }
 
 /// A browser gives no device limits below the defaults.

@@ -51,4 +51,15 @@ async fn textures_that_cannot_be_read_say_why() {
     let readable = gpu.device().create_texture(&readable);
     let error = failure(&gpu, |rec| rec.range(1).texture("a: u32; //", &readable).for_each(wgsl!(""))).await;
     assert_mentions(&error, &["cannot be used as a name"]);
+
+    let depth = gpu.device().create_texture(&texture_descriptor(TextureFormat::Depth32Float, TextureDimension::D2, 1));
+    let near = gpu.device().create_sampler(&Default::default());
+    let sampling = async |texture, body| {
+        failure(&gpu, |rec| rec.range(1).texture("image", texture).sampler("near", &near).map::<f32>(body)).await
+    };
+    let error = sampling(&depth, wgsl!("textureSampleLevel(image, near, vec2(0.5), 0.0).r")).await;
+    assert_mentions(&error, &["`image`", "textureLoad"]);
+    let error = sampling(&readable, wgsl!("textureSample(image, near, vec2(0.5)).r")).await;
+    assert_mentions(&error, &["textureSampleLevel"]);
+    assert_eq!(underlined(&error), "textureSample");
 }
