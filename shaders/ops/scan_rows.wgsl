@@ -13,7 +13,12 @@ fn operand_at(item: Item, run: u32, position: u32) -> Segment {
     if EXCLUSIVE && starts == 1u {
         return Segment(identity_value(), 1u);
     }
-    return Segment(operand_of_value(item, index_of(run, position)), starts);
+    var value = operand_of_value(item, index_of(run, position));
+    // A flat scan starts from the identity too, which is how minimum and maximum drop a first NaN.
+    if starts == 1u {
+        value = combine_value(identity_value(), value);
+    }
+    return Segment(value, starts);
 }
 
 fn keep_prefix(number: u32, prefix: Segment) {

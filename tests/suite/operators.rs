@@ -1,6 +1,6 @@
 //! The built-in operators at the edges of their types.
 
-use wgpu_ragged::{Monoid, wgsl};
+use wgpu_ragged::{Monoid, Ragged, wgsl};
 
 use crate::support::*;
 
@@ -72,9 +72,19 @@ async fn nan_is_skipped_and_the_first_zero_wins() {
         let smallest = compute(&gpu, |rec| rec.each(&input).argmin()).await[0];
         assert_eq!((smallest.value.to_bits(), smallest.index), ((-0.0f32).to_bits(), 5_000), "{force:?}");
     }
+    let rows = Ragged::from_offsets(&gpu.upload(&[0, 2, 10_000]).unwrap(), &input);
+    let in_rows = run(&gpu, |rec| rec.in_rows(&rows).scan(Monoid::min())).await;
+    assert_same(&bits(&read(&gpu, in_rows.values()).await), &bits(&expected), "in rows");
     assert_eq!(compute(&gpu, |rec| rec.each(&input).argmax()).await[0].index, 3_000);
     assert_eq!(compute(&gpu, |rec| rec.each(&only_nan).argmax()).await[0].index, u32::MAX);
     assert!(compute(&gpu, |rec| rec.reduce(&input, Monoid::sum())).await[0].is_nan());
+}
+
+#[gpu_test]
+async fn halves_can_be_packed_without_a_feature() {
+    let gpu = gpu_with_limits(Default::default()).await;
+    let packed = compute(&gpu, |rec| rec.range(2).map::<u32>(wgsl!("pack2x16float(vec2(f32(x), 2.0))"))).await;
+    assert_eq!(packed, [0x4000_0000, 0x4000_3c00]);
 }
 
 #[gpu_test]
