@@ -1,5 +1,6 @@
 //! Record, submit and wait in one call, growing outputs that turn out too small.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use crate::error::{Error, Result};
@@ -8,6 +9,8 @@ use crate::gpu::Gpu;
 use crate::plan::check_arena_bytes;
 use crate::recorder::Recorder;
 use crate::wgsl::records::Gate;
+
+const FEWEST_RETRIED_CALLS: usize = 16;
 
 impl Gpu {
     /// Records what `work` asks for, runs it, and waits until it is done.
@@ -34,19 +37,24 @@ impl Gpu {
 
     async fn run_to_end<R>(&self, wait: Wait, work: impl FnOnce(&mut Recorder<'_>) -> Result<R>) -> Result<R> {
         let (result, mut attempt) = self.submit_watched(work)?;
+        let mut remaining = VecDeque::new();
         loop {
             attempt.gate.arrival(wait).await?;
             let gate = attempt.gate.values::<Gate>(0, 1)?[0];
-            let Some(failed) = attempt.calls.iter().position(|(_, serials)| serials.contains(&gate.closed_by)) else {
+            let failed = attempt.calls.iter().position(|(_, serials)| serials.contains(&gate.closed_by));
+            let done = failed.unwrap_or(attempt.calls.len());
+            if failed.is_some() {
+                self.recover(&attempt.calls[done].0, &gate)?;
+                attempt.calls.drain(done..).rev().for_each(|(call, _)| remaining.push_front(call));
+                // The rest of this round still reads vectors that the next one would replace.
+                let mut in_loops = remaining.iter().filter(|call| call.loops().next().is_some());
+                in_loops.try_for_each(|call| call.follow_items(&self.context, Storage::grow))?;
+            } else if remaining.is_empty() {
                 return Ok(result);
-            };
-            let call = attempt.calls[failed].0.clone();
-            self.recover(&call, &gate)?;
-            // The rest of this round still reads vectors that the next one would replace.
-            let mut in_loops = attempt.calls[failed..].iter().filter(|(call, _)| call.loops().next().is_some());
-            in_loops.try_for_each(|(call, _)| call.follow_items(&self.context, Storage::grow))?;
-            let mut remaining = attempt.calls.into_iter().skip(failed).map(|(call, _)| call);
-            ((), attempt) = self.submit_watched(|recorder| remaining.try_for_each(|call| recorder.push(call)))?;
+            }
+            // Not all of them, or many outputs that must grow would take quadratic time.
+            let mut batch = remaining.drain(..remaining.len().min(FEWEST_RETRIED_CALLS.max(2 * done)));
+            ((), attempt) = self.submit_watched(|recorder| batch.try_for_each(|call| recorder.push(call)))?;
         }
     }
 

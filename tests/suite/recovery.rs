@@ -7,6 +7,22 @@ use wgpu_ragged::{Error, Order, Recorder, wgsl};
 use crate::support::*;
 
 #[gpu_test]
+async fn many_outputs_grow_in_one_run_and_each_call_counts_once() {
+    let gpu = gpu().await;
+    let (outputs, visits) = ([(); 70].map(|()| gpu.with_capacity::<u32>(1).unwrap()), gpu.zeros::<u32>(1).unwrap());
+    run(&gpu, |rec| {
+        // The last forty fit, so that they take several batches without a failure.
+        outputs.iter().zip(0u32..).try_for_each(|(output, number)| {
+            rec.range(if number < 30 { 2 } else { 1 }).uniform("n", number).emit_into(output, wgsl!("emit(n + x);"))?;
+            rec.each(&visits).map_into(&visits, wgsl!("x + 1u"))
+        })
+    })
+    .await;
+    assert_eq!((read(&gpu, &outputs[29]).await, read(&gpu, &outputs[69]).await), (vec![29, 30], vec![69]));
+    assert_eq!(read(&gpu, &visits).await, [70]);
+}
+
+#[gpu_test]
 async fn a_watch_reports_an_overflow_from_which_the_output_grows() {
     let gpu = gpu().await;
     let output = gpu.with_capacity::<u32>(4).unwrap();
