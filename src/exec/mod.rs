@@ -13,6 +13,7 @@ mod late_errors;
 mod loop_grids;
 mod pipelines;
 mod roles;
+mod scratch;
 mod snapshot;
 mod spare;
 mod stamps;

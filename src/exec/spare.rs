@@ -10,7 +10,9 @@ use parking_lot::Mutex;
 
 /// Smaller buffers come cheaply out of wgpu's own allocator.
 const LARGE_BYTES: u64 = 1 << 20;
-const MOST_BUFFERS: usize = 16;
+const MOST_LARGE_BUFFERS: usize = 16;
+/// A readback takes two, and those of several frames may arrive together.
+const MOST_BUFFERS: usize = 64;
 
 type Shelf = Mutex<VecDeque<wgpu::Buffer>>;
 
@@ -75,10 +77,11 @@ impl Drop for Claim {
     fn drop(&mut self) {
         if let Some(shelf) = self.shelf.upgrade().filter(|_| !*self.is_shared.get_mut()) {
             let mut shelf = shelf.lock();
-            if shelf.len() == MOST_BUFFERS {
+            shelf.push_back(self.buffer.clone());
+            let is_large = |buffer: &&wgpu::Buffer| buffer.size() >= LARGE_BYTES;
+            while shelf.len() > MOST_BUFFERS || shelf.iter().filter(is_large).count() > MOST_LARGE_BUFFERS {
                 shelf.pop_front();
             }
-            shelf.push_back(self.buffer.clone());
         }
     }
 }

@@ -13,16 +13,15 @@ use wgpu::BufferUsages;
 use super::bind_groups::Private;
 use super::context::Context;
 use super::loop_grids::new_loop_state;
+use super::scratch::{LITTLE_BYTES, MOST_LARGE, Scratch, Shelf};
 use super::spare::Claim;
 use super::storage::Storage;
 use crate::error::Result;
-use crate::wgsl::records::{Gate, HEAD_WORDS};
+use crate::wgsl::records::Gate;
 
 /// The size of a parameter page, and so the most that one call's parameters and uniforms can take.
 pub(super) const PAGE_BYTES: usize = 16 << 10;
 const MAX_IDLE_WORKSPACES: usize = 256;
-const MAX_LARGE_IDLE_WORKSPACES: usize = 16;
-const LITTLE_SCRATCH_BYTES: u64 = 1 << 20;
 const LAST_EPOCH: u32 = 0xffff;
 
 /// A range of a parameter page.
@@ -46,27 +45,15 @@ pub(super) struct Workspace {
     pages: Vec<Private>,
     /// What the pages are to hold, end to end.
     parameters: Vec<u8>,
-    plain_scratch: Option<Private>,
+    plain_scratch: Scratch,
     /// The look-back's own scratch, in which any other data could pass for an entry.
-    tagged_scratch: Option<Private>,
+    tagged_scratch: Scratch,
     /// For the items of threads with scratch, sorted by size.
-    order: Option<Private>,
+    order: Scratch,
     epoch: u32,
     /// The states of this recording's loops, and those of earlier ones. They hold grids that are written as parameters are.
     loop_states: Vec<Arc<Storage>>,
     idle_loop_states: Vec<Arc<Storage>>,
-}
-
-fn scratch(context: &Context, kept: &mut Option<Private>, cell_bytes: u64) -> Result<wgpu::Buffer> {
-    let most = context.capabilities.binding_bytes;
-    let size = (u64::from(HEAD_WORDS) * 4 + cell_bytes.max(4096)).min(most);
-    if let Some(kept) = kept.as_ref().filter(|kept| kept.buffer.size() >= size) {
-        return Ok(kept.buffer.clone());
-    }
-    // In steps of up to a quarter, so that sizes that creep up seldom need a new buffer.
-    let size = size.next_multiple_of(1 << (size.ilog2() - 2)).min(most);
-    let buffer = context.buffer("wgpu-ragged scratch", size, BufferUsages::STORAGE | BufferUsages::COPY_DST)?;
-    Ok(kept.insert(context.bind_groups.private(buffer)).buffer.clone())
 }
 
 impl Workspace {
@@ -78,9 +65,9 @@ impl Workspace {
             claims: Vec::new(),
             pages: Vec::new(),
             parameters: Vec::new(),
-            plain_scratch: None,
-            tagged_scratch: None,
-            order: None,
+            plain_scratch: Scratch::default(),
+            tagged_scratch: Scratch::default(),
+            order: Scratch::default(),
             epoch: 0,
             loop_states: Vec::new(),
             idle_loop_states: Vec::new(),
@@ -109,15 +96,15 @@ impl Workspace {
     }
 
     pub fn plain_scratch(&mut self, context: &Context, cell_bytes: u64) -> Result<wgpu::Buffer> {
-        scratch(context, &mut self.plain_scratch, cell_bytes)
+        self.plain_scratch.buffer(context, Some(&context.workspaces.plain_scratch), cell_bytes)
     }
 
     pub fn tagged_scratch(&mut self, context: &Context, cell_bytes: u64) -> Result<wgpu::Buffer> {
-        scratch(context, &mut self.tagged_scratch, cell_bytes)
+        self.tagged_scratch.buffer(context, None, cell_bytes)
     }
 
     pub fn order(&mut self, context: &Context, items: u32) -> Result<wgpu::Buffer> {
-        scratch(context, &mut self.order, 4 * u64::from(items))
+        self.order.buffer(context, Some(&context.workspaces.orders), 4 * u64::from(items))
     }
 
     pub fn loop_state(&mut self, context: &Context) -> Result<Arc<Storage>> {
@@ -133,11 +120,12 @@ impl Workspace {
     }
 
     fn is_large(&self) -> bool {
-        self.scratch_bytes() > LITTLE_SCRATCH_BYTES
+        self.scratch_bytes() > LITTLE_BYTES
     }
 
     fn scratch_bytes(&self) -> u64 {
-        self.plain_scratch.iter().chain(&self.tagged_scratch).chain(&self.order).map(|kept| kept.buffer.size()).sum()
+        let scratch = [&self.plain_scratch, &self.tagged_scratch, &self.order].map(Scratch::bytes);
+        scratch.iter().sum::<u64>() + (self.pages.len() * PAGE_BYTES) as u64
     }
 }
 
@@ -152,20 +140,26 @@ struct Lent {
 pub(crate) struct Pool {
     lent: Mutex<Vec<Lent>>,
     idle: Mutex<Vec<Workspace>>,
+    plain_scratch: Shelf,
+    orders: Shelf,
 }
 
 impl Pool {
     /// Takes back the workspaces of recordings that have run or were dropped.
     pub fn reclaim(&self) {
         let mut idle = self.idle.lock();
-        for mut lent in self.lent.lock().extract_if(.., |lent| Arc::strong_count(&lent.ran) == 1) {
-            lent.workspace.claims.clear();
-            lent.workspace.idle_loop_states.append(&mut lent.workspace.loop_states);
-            let is_wanted = !lent.workspace.is_large()
-                || idle.iter().filter(|other| other.is_large()).count() < MAX_LARGE_IDLE_WORKSPACES;
+        for Lent { mut workspace, ran } in self.lent.lock().extract_if(.., |lent| Arc::strong_count(&lent.ran) == 1) {
             // A recording that never ran may have held a clear that its workspace counts on.
-            if lent.ran.load(Ordering::Acquire) && idle.len() < MAX_IDLE_WORKSPACES && is_wanted {
-                idle.push(lent.workspace);
+            if !ran.load(Ordering::Acquire) {
+                continue;
+            }
+            workspace.claims.clear();
+            workspace.idle_loop_states.append(&mut workspace.loop_states);
+            workspace.plain_scratch.give_back(&self.plain_scratch);
+            workspace.order.give_back(&self.orders);
+            let is_wanted = !workspace.is_large() || idle.iter().filter(|other| other.is_large()).count() < MOST_LARGE;
+            if is_wanted && idle.len() < MAX_IDLE_WORKSPACES {
+                idle.push(workspace);
             }
         }
     }
@@ -173,6 +167,8 @@ impl Pool {
     pub fn clear(&self) {
         self.reclaim();
         self.idle.lock().clear();
+        self.plain_scratch.clear();
+        self.orders.clear();
     }
 
     pub(super) fn borrow(&self, context: &Context) -> Result<Workspace> {
@@ -197,7 +193,8 @@ impl Pool {
 
     pub fn scratch_bytes(&self) -> u64 {
         let idle: u64 = self.idle.lock().iter().map(Workspace::scratch_bytes).sum();
-        idle + self.lent.lock().iter().map(|lent| lent.workspace.scratch_bytes()).sum::<u64>()
+        let shelved = self.plain_scratch.bytes() + self.orders.bytes();
+        idle + shelved + self.lent.lock().iter().map(|lent| lent.workspace.scratch_bytes()).sum::<u64>()
     }
 }
 

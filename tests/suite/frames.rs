@@ -66,6 +66,25 @@ async fn a_warm_frame_creates_nothing() {
 }
 
 #[gpu_test]
+async fn large_scratch_does_not_spread_to_every_recorder() {
+    let gpu = gpu_with_limits(Default::default()).await;
+    let output = gpu.with_capacity::<u32>(9).unwrap();
+    for frame in 0..8 {
+        let recording = |number| {
+            record(&gpu, |rec| match number == frame {
+                true => {
+                    rec.range(9).scratch::<u32>("a", wgsl!("x")).scratch_bytes(8 << 20).map_into(&output, wgsl!("x"))
+                }
+                false => rec.range(9).map_into(&output, wgsl!("x")),
+            })
+        };
+        gpu.queue().submit((0..8).map(|number| recording(number).1).collect::<Vec<_>>());
+        assert_eq!(read(&gpu, &output).await.len(), 9);
+    }
+    assert!((8 << 20..24 << 20).contains(&gpu.stats().scratch_bytes), "{:?}", gpu.stats());
+}
+
+#[gpu_test]
 async fn a_frame_can_have_many_recorders() {
     let gpu = gpu_with_limits(Default::default()).await;
     let count = gpu.zeros::<u32>(1).unwrap();
