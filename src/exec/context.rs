@@ -17,6 +17,9 @@ use crate::error::{Error, Result};
 use crate::plan::{Capabilities, MAX_LEN, Ranking};
 use crate::wgsl::Target;
 
+/// lavapipe maps memory for each, and crashes at the 65,530 mappings that Linux allows a process.
+const LAVAPIPE_BIND_GROUPS: u64 = 50_000;
+
 const REMEMBERED_SIZES: NonZeroUsize = NonZeroUsize::new(256).unwrap();
 
 pub(crate) struct Context {
@@ -33,6 +36,7 @@ pub(crate) struct Context {
     pub spares: Spares,
     /// Of any size, so that a frame can read without allocating. They are still mapped.
     pub spare_readbacks: Spares,
+    pub most_bind_groups: u64,
     pub working_vectors: WorkingVectors,
     pub buffers_created: AtomicU64,
     /// The number of the buffer that wgpu is made to refuse.
@@ -51,6 +55,7 @@ fn elements_in(bytes: u64, element_bytes: u32) -> u32 {
 impl Context {
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
         let (backend, capabilities) = (device.adapter_info().backend, Capabilities::of(device));
+        let is_lavapipe = backend == wgpu::Backend::Vulkan && device.adapter_info().name.contains("llvmpipe");
         Self {
             device: device.clone(),
             queue: queue.clone(),
@@ -69,6 +74,7 @@ impl Context {
             workspaces: Pool::default(),
             spares: Spares::only_large(),
             spare_readbacks: Spares::default(),
+            most_bind_groups: if is_lavapipe { LAVAPIPE_BIND_GROUPS } else { u64::MAX },
             working_vectors: WorkingVectors::default(),
             buffers_created: AtomicU64::new(0),
             #[cfg(test)]

@@ -49,6 +49,19 @@ async fn a_long_loop_is_right_or_names_the_driver_that_cut_it() {
     }
 }
 
+#[gpu_test]
+async fn a_recording_that_would_crash_lavapipe_is_refused_there() {
+    let gpu = gpu().await;
+    let (info, left) = (gpu.device().adapter_info(), gpu.upload(&[1u32]).unwrap());
+    let mut encoder = gpu.device().create_command_encoder(&Default::default());
+    let rounds = gpu
+        .record(&mut encoder)
+        .repeat_until_empty(20_000, |rec, _| rec.each(&left).map_into(&left, wgsl!("x + 1u")).map(|()| left.clone()));
+    let is_lavapipe = info.backend == wgpu::Backend::Vulkan && info.name.contains("llvmpipe");
+    assert_eq!(rounds.is_err(), is_lavapipe, "{rounds:?}");
+    rounds.err().inspect(|error| assert_mentions(error, &["bind groups", "several parts"]));
+}
+
 /// Metal refuses 32 of them, and Mali is reported to get atomic ones wrong.
 #[gpu_test]
 async fn portable_kernels_have_few_workgroup_variables() {
