@@ -42,15 +42,13 @@ impl LateErrors {
         self.verdicts.lock().push(verdict.shared());
     }
 
-    /// Forgets the verdicts that have come in, and returns the first error among them. Later ones follow from it.
+    /// Forgets the oldest verdicts, as far as they have come in, and returns the first error among them. Later ones follow from it.
     pub fn check(&self) -> Result<()> {
-        let mut first_error = None;
-        self.verdicts.lock().retain(|verdict| {
-            let Some(error) = verdict.clone().now_or_never() else { return true };
-            first_error = first_error.take().or(error);
-            false
-        });
-        self.report(first_error)
+        let mut verdicts = self.verdicts.lock();
+        // Not all of them: none comes in while a browser records, so that would take quadratic time.
+        let arrived = Vec::from_iter(verdicts.iter().map_while(|verdict| verdict.clone().now_or_never()));
+        verdicts.drain(..arrived.len());
+        self.report(arrived.into_iter().flatten().next())
     }
 
     fn report(&self, error: Option<Error>) -> Result<()> {
@@ -76,10 +74,9 @@ impl Outstanding {
         for verdict in &self.0 {
             first_error = first_error.or(verdict.clone().await);
         }
-        errors
-            .verdicts
-            .lock()
-            .retain(|verdict| verdict.peek().is_none() || !self.0.iter().any(|own| own.ptr_eq(verdict)));
+        let mut verdicts = errors.verdicts.lock();
+        let newest = self.0.last().and_then(|own| verdicts.iter().position(|verdict| own.ptr_eq(verdict)));
+        verdicts.drain(..newest.map_or(0, |position| position + 1));
         errors.report(first_error)
     }
 }

@@ -49,8 +49,6 @@ async fn a_long_loop_is_right_or_names_the_driver_that_cut_it() {
     }
 }
 
-/// In a browser, so many rounds take minutes to record.
-#[cfg(not(target_family = "wasm"))]
 #[gpu_test]
 async fn a_recording_that_would_crash_lavapipe_is_refused_there() {
     let gpu = gpu().await;
