@@ -12,6 +12,7 @@ use crate::plan::{Capabilities, Force, Ranking};
 /// The features that the library uses where a device has them.
 const USEFUL_FEATURES: Features = Features::SUBGROUP
     .union(Features::SUBGROUP_BARRIER)
+    .union(Features::IMMEDIATES)
     .union(Features::TIMESTAMP_QUERY)
     .union(Features::SHADER_F16)
     .union(Features::SHADER_F64)
@@ -101,6 +102,7 @@ impl Gpu {
         let most = adapter.limits();
         wgpu::Limits {
             max_buffer_size: most.max_buffer_size,
+            max_immediate_size: most.max_immediate_size,
             max_storage_buffer_binding_size: most.max_storage_buffer_binding_size,
             max_storage_buffers_per_shader_stage: most.max_storage_buffers_per_shader_stage,
             max_uniform_buffers_per_shader_stage: most.max_uniform_buffers_per_shader_stage,

@@ -28,8 +28,8 @@ fn room_for(slot: u32, needed: u32) -> Header {
 }
 
 // An input is also unusable once its vector has moved to a larger buffer than the one bound here.
-fn is_usable(header: Header, input: u32) -> bool {
-    return (status_of(header) == OK) & (header.available == params.input_capacities[input / 4u][input % 4u]);
+fn is_usable(header: Header, bound_capacity: u32) -> bool {
+    return (status_of(header) == OK) & (header.available == bound_capacity);
 }
 
 // Why the kernel must not run at all. Stopping before any user code keeps a retry free of repeats.

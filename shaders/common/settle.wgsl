@@ -6,10 +6,10 @@ struct Head {
     words: array<u32>,
 }
 
-@group(0) @binding(0) var<uniform> settlement: Settlement;
-@group(0) @binding(1) var<storage, read_write> head: Head;
-@group(0) @binding(2) var<storage, read_write> destination: Header;
-@group(0) @binding(3) var<storage, read_write> gate: Gate;
+// The composer supplies `settlement`.
+@group(0) @binding(0) var<storage, read_write> head: Head;
+@group(0) @binding(1) var<storage, read_write> destination: Header;
+@group(0) @binding(2) var<storage, read_write> gate: Gate;
 
 // See `arena/counter.wgsl`.
 fn counter_at(arena: u32) -> u32 {

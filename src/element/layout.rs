@@ -195,6 +195,15 @@ impl Type {
         own_layout_fits && self.parts().all(Self::fits_uniform)
     }
 
+    /// Whether it is free of arrays and of scalars that have other than 32 bits.
+    pub(crate) fn fits_immediate(&self) -> bool {
+        match (self, self.components()) {
+            (_, Some((scalar, _))) => scalar.bytes() == 4,
+            (Self::Array(..), _) => false,
+            _ => self.parts().all(Self::fits_immediate),
+        }
+    }
+
     /// Checks that the device has the type's scalars and that WGSL can match its layout.
     pub(crate) fn check(&self, features: wgpu::Features) -> Result<()> {
         if let Self::Scalar(scalar) = self {

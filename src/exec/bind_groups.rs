@@ -11,7 +11,7 @@ use wgpu::BindingResource;
 use super::cache::Cache;
 use super::compile::Program;
 use super::context::Context;
-use crate::error::Result;
+use crate::error::{Result, check_limit};
 
 const MOST_KEPT: NonZeroUsize = NonZeroUsize::new(512).unwrap();
 
@@ -55,19 +55,25 @@ impl BindGroups {
         std::ptr::eq(private.kept.as_ptr(), &*self.0)
     }
 
-    /// `are_private` says whether it owns the vectors among the `resources`.
+    /// `are_private` says whether it owns the vectors among the `resources`. `made` counts the recording's new groups.
     pub fn get<'r>(
         &self,
         context: &Context,
         program: &Program,
         resources: impl IntoIterator<Item = BindingResource<'r>>,
         are_private: bool,
+        made: &mut u64,
     ) -> Result<wgpu::BindGroup> {
         let entries: Vec<_> =
             (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
         let layout = program.layout.as_ref().expect("the library's kernels have their layouts");
         let descriptor = wgpu::BindGroupDescriptor { label: Some("wgpu-ragged"), layout, entries: &entries };
-        let make = || context.catch("binding buffers", || context.device.create_bind_group(&descriptor));
+        let mut make = || {
+            *made += 1;
+            let advice = "This driver has no room for more. Submit the work in several parts";
+            check_limit("bind groups in one recording", *made, context.most_bind_groups, advice)?;
+            context.catch("binding buffers", || context.device.create_bind_group(&descriptor))
+        };
 
         let ranges = entries.iter().map(|entry| match &entry.resource {
             BindingResource::Buffer(bound) if are_private => Some((bound.buffer.clone(), bound.offset, bound.size)),

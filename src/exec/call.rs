@@ -81,6 +81,7 @@ pub(crate) struct Planned {
     pub windows: Vec<Window>,
     /// For each arena, the most that the call can report that it needs.
     pub most_needed: PerArena,
+    suits_immediates: bool,
 }
 
 /// A check of the first named vector's capacity, which `Gpu::run` may grow after a call was made.
@@ -161,11 +162,16 @@ impl Call {
         for (most, arena) in most_needed.iter_mut().zip(self.arenas()).filter(|_| survey.reads_arenas) {
             *most = arena.next_guess().unwrap_or(SATURATED);
         }
-        Ok(Planned { plan, scratch_bytes, bound, windows, most_needed })
+        Ok(Planned { plan, scratch_bytes, bound, windows, most_needed, suits_immediates: survey.suits_immediates })
     }
 
     /// `watched` says whether it is to run under `Gpu::run`.
-    pub fn variant(&self, context: &Context, Planned { plan, bound, .. }: &Planned, watched: bool) -> Variant {
+    pub fn variant(
+        &self,
+        context: &Context,
+        Planned { plan, bound, suits_immediates, .. }: &Planned,
+        watched: bool,
+    ) -> Variant {
         let sets_one_header = self.settlements().map(|(_, _, effect)| effect).eq([Effect::SetsLen]);
         let has_spare_binding =
             self.kernel.storage_buffers() < context.limits.max_storage_buffers_per_shader_stage as usize;
@@ -176,6 +182,11 @@ impl Call {
             binds_header: sets_one_header && has_spare_binding && !reads_that_header && !watched,
             watched,
             sight: bound.sight(self),
+            immediate_bytes: if *suits_immediates {
+                context.immediate_bytes(size_of::<Params>() + self.uniforms.len())
+            } else {
+                0
+            },
         }
     }
 

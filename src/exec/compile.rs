@@ -13,6 +13,7 @@ pub(crate) struct Program {
     /// Unless the shader is the user's own.
     pub layout: Option<wgpu::BindGroupLayout>,
     pub pipelines: Vec<wgpu::ComputePipeline>,
+    pub takes_immediates: bool,
     pub(super) label: String,
     /// Set when a browser refuses the shader, some time after it was cached.
     pub(super) refusal: Arc<OnceLock<Error>>,
@@ -20,7 +21,7 @@ pub(crate) struct Program {
 
 /// Who wrote a shader's bindings and entry points.
 pub(super) enum Author<'a> {
-    Library(&'a [BindingType]),
+    Library { types: &'a [BindingType], immediate_bytes: u32 },
     User(Option<wgpu::PipelineLayout>),
 }
 
@@ -63,18 +64,19 @@ fn shader_module(device: &wgpu::Device, label: &str, shader: &Shader, is_users: 
 }
 
 pub(super) fn compile(context: &Context, label: &str, shader: Arc<Shader>, author: Author) -> Result<Arc<Program>> {
-    if let Author::Library(types) = author {
+    if let Author::Library { types, .. } = author {
         check_binding_counts(&context.limits, types)?;
     }
+    let takes_immediates = matches!(author, Author::Library { immediate_bytes: 1.., .. });
     let (device, scopes) = (&context.device, context.error_scopes());
     let (layout, pipeline_layout) = match author {
         Author::User(pipeline_layout) => (None, pipeline_layout),
-        Author::Library(types) => {
+        Author::Library { types, immediate_bytes } => {
             let layout = bind_group_layout(device, label, types);
             let descriptor = wgpu::PipelineLayoutDescriptor {
                 label: Some(label),
                 bind_group_layouts: &[Some(&layout)],
-                immediate_size: 0,
+                immediate_size: immediate_bytes,
             };
             let pipeline_layout = device.create_pipeline_layout(&descriptor);
             (Some(layout), Some(pipeline_layout))
@@ -98,7 +100,7 @@ pub(super) fn compile(context: &Context, label: &str, shader: Arc<Shader>, autho
         })
     };
     let pipelines = shader.entry_points.iter().map(pipeline).collect();
-    let program = Program { layout, pipelines, label: label.into(), refusal: Arc::default() };
+    let program = Program { layout, pipelines, takes_immediates, label: label.into(), refusal: Arc::default() };
 
     let (verdict, messages, refusal) =
         (scopes.verdict("compiling a kernel"), module.get_compilation_info(), program.refusal.clone());

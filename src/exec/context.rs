@@ -12,7 +12,7 @@ use super::late_errors::LateErrors;
 use super::pipelines::Pipelines;
 use super::spare::Spares;
 use super::working::WorkingVectors;
-use super::workspace::Pool;
+use super::workspace::{PARAMETER_ALIGNMENT, Pool};
 use crate::error::{Error, Result};
 use crate::plan::{Capabilities, MAX_LEN, Ranking};
 use crate::wgsl::Target;
@@ -92,6 +92,15 @@ impl Context {
     /// The most elements of this size in one binding.
     pub fn bound_elements(&self, element_bytes: u32) -> u32 {
         elements_in(self.capabilities.binding_bytes, element_bytes)
+    }
+
+    /// The size of immediates that hold so many bytes, or zero if they must go in a buffer.
+    pub fn immediate_bytes(&self, bytes: usize) -> u32 {
+        // DX12 takes them from the room for bindings, OpenGL has only some types, and Metal is untried.
+        let has_them =
+            self.target.backend == wgpu::Backend::Vulkan && self.target.features.contains(wgpu::Features::IMMEDIATES);
+        let size = bytes.next_multiple_of(PARAMETER_ALIGNMENT) as u32;
+        if has_them && size <= self.limits.max_immediate_size { size } else { 0 }
     }
 
     /// Runs `calls` to wgpu, and returns what it refuses instead of letting the device's handler panic.

@@ -5,20 +5,27 @@ use std::sync::Arc;
 use wgpu::BindingResource;
 
 use super::call::{Call, Effect, Handle, Planned};
+use super::compile::Program;
 use super::context::Context;
 use super::download::Download;
 use super::loop_grids::{Grid, LoopGrids};
 use super::stamps::Stamps;
 use super::status::next_serial;
 use super::storage::Storage;
-use super::workspace::Workspace;
+use super::workspace::{PARAMETER_ALIGNMENT, Slot, Workspace};
 use crate::error::{Result, Stage, check_limit};
 use crate::plan::{Carry, Force, Plan};
 use crate::wgsl::Binding;
 use crate::wgsl::records::{self, Params, PerArena, Settlement};
 
-/// A dispatch of `settle.wgsl`.
-type Settling = (wgpu::ComputePipeline, wgpu::BindGroup);
+/// A dispatch that nothing can go wrong with any more.
+struct Dispatch {
+    pipeline: wgpu::ComputePipeline,
+    group: wgpu::BindGroup,
+    /// Empty if the parameters are in a buffer.
+    immediates: Vec<u8>,
+    grid: Grid,
+}
 
 pub(crate) struct Encoder<'a> {
     context: &'a Context,
@@ -30,6 +37,7 @@ pub(crate) struct Encoder<'a> {
     watched: bool,
     /// That of the latest call, which the copies that undo it share.
     serial: u32,
+    groups_made: u64,
     loop_grids: LoopGrids,
     /// While calls are timed, each has a pass of its own.
     stamps: Option<Stamps>,
@@ -70,6 +78,18 @@ fn params(of_vectors: Params, call: &Call, plan: &Plan, (serial, epoch): (u32, u
     params
 }
 
+/// Joins the `parts`, as immediates or else in a slot. Immediates save an upload, and let calls share a bind group.
+fn place_parameters(
+    context: &Context,
+    workspace: &mut Workspace,
+    program: &Program,
+    parts: [&[u8]; 2],
+) -> Result<(Vec<u8>, Option<Slot>)> {
+    let mut bytes = parts.concat();
+    bytes.resize(bytes.len().next_multiple_of(PARAMETER_ALIGNMENT), 0);
+    Ok(if program.takes_immediates { (bytes, None) } else { (Vec::new(), Some(workspace.parameter(context, &bytes)?)) })
+}
+
 impl<'a> Encoder<'a> {
     pub fn new(context: &'a Context, commands: &'a mut wgpu::CommandEncoder, watched: bool) -> Self {
         Self {
@@ -79,6 +99,7 @@ impl<'a> Encoder<'a> {
             workspace: None,
             watched,
             serial: 0,
+            groups_made: 0,
             loop_grids: LoopGrids::default(),
             stamps: None,
         }
@@ -106,7 +127,7 @@ impl<'a> Encoder<'a> {
         let (context, kernel) = (self.context, &call.kernel);
         let planned = call.plan(context, force)?;
         let variant = call.variant(context, &planned, self.watched);
-        let Planned { plan, scratch_bytes, bound, windows, most_needed } = planned;
+        let Planned { plan, scratch_bytes, bound, windows, most_needed, .. } = planned;
         let program = context.pipelines.get(context, call.stage.operation, kernel, &variant)?;
 
         self.serial = if kernel.undoes { self.serial } else { next_serial() };
@@ -117,9 +138,10 @@ impl<'a> Encoder<'a> {
         let mut dispatches = Vec::new();
         for window in &windows {
             let params = params(bound.params(call, window), call, &plan, (serial, epoch));
-            let params_slot = workspace.parameter(context, [bytemuck::bytes_of(&params), &call.uniforms])?;
-            let resources = kernel.bindings(&variant).into_iter().filter_map(|binding| match binding {
-                Binding::Params => Some(params_slot.binding()),
+            let parts = [bytemuck::bytes_of(&params), &call.uniforms];
+            let (immediates, slot) = place_parameters(context, workspace, &program, parts)?;
+            let resources = kernel.bindings(&variant).filter_map(|binding| match binding {
+                Binding::Params => slot.as_ref().map(Slot::binding),
                 Binding::Gate => Some(workspace.gate.as_entire_binding()),
                 Binding::Scratch => Some(scratch.as_entire_binding()),
                 Binding::Order => order.as_ref().map(wgpu::Buffer::as_entire_binding),
@@ -134,17 +156,25 @@ impl<'a> Encoder<'a> {
                     Handle::Sampler(sampler) => BindingResource::Sampler(sampler),
                 }),
             });
-            let group = context.bind_groups.get(context, &program, resources, bound.is_private(context))?;
+            let group = context.bind_groups.get(
+                context,
+                &program,
+                resources,
+                bound.is_private(context),
+                &mut self.groups_made,
+            )?;
             for (position, pipeline) in program.pipelines.iter().enumerate().skip(window.is_repeat.into()) {
-                dispatches.push((
-                    pipeline,
-                    group.clone(),
-                    grid(context, plan.dispatch(position, call.work, window.items))?,
-                ));
+                dispatches.push(Dispatch {
+                    pipeline: pipeline.clone(),
+                    group: group.clone(),
+                    immediates: immediates.clone(),
+                    grid: grid(context, plan.dispatch(position, call.work, window.items))?,
+                });
             }
         }
-        let is_settled = variant.binds_header || kernel.undoes;
-        let settlements = if is_settled { Vec::new() } else { self.settlements(call, &scratch, most_needed)? };
+        if !variant.binds_header && !kernel.undoes {
+            dispatches.extend(self.settlements(call, &scratch, most_needed)?);
+        }
 
         if let Some(stamps) = &mut self.stamps {
             let timestamp_writes = Some(stamps.writes(context, call.stage)?);
@@ -152,14 +182,11 @@ impl<'a> Encoder<'a> {
             let descriptor = wgpu::ComputePassDescriptor { label: Some(call.stage.operation), timestamp_writes };
             self.pass = Some(self.commands.begin_compute_pass(&descriptor).forget_lifetime());
         }
-        for (pipeline, group, grid) in dispatches {
-            match self.loop_grids.place(context, call, grid) {
-                Some((buffer, offset)) => self.pass(pipeline, &group).dispatch_workgroups_indirect(&buffer, offset),
-                None => self.pass(pipeline, &group).dispatch_workgroups(grid.0, grid.1, 1),
+        for dispatch @ Dispatch { grid, .. } in &dispatches {
+            match self.loop_grids.place(context, call, *grid) {
+                Some((buffer, offset)) => self.pass(dispatch).dispatch_workgroups_indirect(&buffer, offset),
+                None => self.pass(dispatch).dispatch_workgroups(grid.0, grid.1, 1),
             }
-        }
-        for (pipeline, group) in &settlements {
-            self.pass(pipeline, group).dispatch_workgroups(1, 1, 1);
         }
         Ok((plan, serial))
     }
@@ -180,7 +207,7 @@ impl<'a> Encoder<'a> {
     }
 
     /// The dispatches that move the call's outcome from scratch to its vectors' headers.
-    fn settlements(&mut self, call: &Call, scratch: &wgpu::Buffer, most_needed: PerArena) -> Result<Vec<Settling>> {
+    fn settlements(&mut self, call: &Call, scratch: &wgpu::Buffer, most_needed: PerArena) -> Result<Vec<Dispatch>> {
         let (arenas, count) = (call.arenas().count() as u32, call.settlements().count());
         (call.settlements().zip(1..))
             .map(|((storage, slot, effect), number)| {
@@ -209,31 +236,34 @@ impl<'a> Encoder<'a> {
             .collect()
     }
 
-    fn settling(&mut self, settlement: &Settlement, scratch: &wgpu::Buffer, storage: &Storage) -> Result<Settling> {
+    fn settling(&mut self, settlement: &Settlement, scratch: &wgpu::Buffer, storage: &Storage) -> Result<Dispatch> {
         let (context, program) = (self.context, self.context.pipelines.settle(self.context)?);
         let workspace = workspace(&mut self.workspace, context)?;
-        let parameters = workspace.parameter(context, [bytemuck::bytes_of(settlement), &[]])?;
+        let (immediates, slot) = place_parameters(context, workspace, &program, [bytemuck::bytes_of(settlement), &[]])?;
         let buffers = [scratch, &storage.header, &workspace.gate].map(wgpu::Buffer::as_entire_binding);
-        let resources = [parameters.binding()].into_iter().chain(buffers);
-        let group = context.bind_groups.get(context, &program, resources, true)?;
-        Ok((program.pipelines[0].clone(), group))
+        let resources = buffers.into_iter().chain(slot.as_ref().map(Slot::binding));
+        let group = context.bind_groups.get(context, &program, resources, true, &mut self.groups_made)?;
+        Ok(Dispatch { pipeline: program.pipelines[0].clone(), group, immediates, grid: (1, 1) })
     }
 
     /// Makes the vector's length hold for the larger buffer that its elements were copied to.
     pub fn note_growth(&mut self, storage: &Storage, [old_capacity, new_capacity]: [u32; 2]) -> Result<()> {
         let scratch = workspace(&mut self.workspace, self.context)?.plain_scratch(self.context, 0)?;
         let settlement = Settlement { effect: records::HAS_GROWN, old_capacity, new_capacity, ..Default::default() };
-        let (pipeline, group) = self.settling(&settlement, &scratch, storage)?;
-        self.pass(&pipeline, &group).dispatch_workgroups(1, 1, 1);
+        let settling = self.settling(&settlement, &scratch, storage)?;
+        self.pass(&settling).dispatch_workgroups(1, 1, 1);
         Ok(())
     }
 
     /// The pass, ready for a dispatch.
-    fn pass(&mut self, pipeline: &wgpu::ComputePipeline, group: &wgpu::BindGroup) -> &mut wgpu::ComputePass<'static> {
+    fn pass(&mut self, Dispatch { pipeline, group, immediates, .. }: &Dispatch) -> &mut wgpu::ComputePass<'static> {
         let descriptor = wgpu::ComputePassDescriptor { label: Some("wgpu-ragged"), timestamp_writes: None };
         let pass = self.pass.get_or_insert_with(|| self.commands.begin_compute_pass(&descriptor).forget_lifetime());
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, group, &[]);
+        if !immediates.is_empty() {
+            pass.set_immediates(0, immediates);
+        }
         pass
     }
 

@@ -13,6 +13,7 @@ use super::compile::{Author, Program, compile};
 use super::context::Context;
 use crate::error::Result;
 use crate::plan::Plan;
+use crate::wgsl::records::Settlement;
 use crate::wgsl::{self, Kernel, Setting, Shader, Snippet, Survey, Variant};
 
 const CACHED_KERNELS: NonZeroUsize = NonZeroUsize::new(256).unwrap();
@@ -106,9 +107,13 @@ impl Pipelines {
             let program = match &key {
                 Key::Own(_, layout) => compile(context, &label, shader, Author::User(layout.clone()))?,
                 Key::Kernel(kernel, variant) => {
-                    let types: Vec<_> =
-                        kernel.bindings(variant).into_iter().map(|binding| kernel.binding_type(binding)).collect();
-                    compile(context, &label, shader, Author::Library(&types))?
+                    let types = &Vec::from_iter(kernel.bindings(variant).map(|binding| kernel.binding_type(binding)));
+                    compile(
+                        context,
+                        &label,
+                        shader,
+                        Author::Library { types, immediate_bytes: variant.immediate_bytes },
+                    )?
                 }
             };
             self.compiled.fetch_add(1, Ordering::Relaxed);
@@ -125,8 +130,11 @@ impl Pipelines {
             let label = if let Key::Kernel(_, variant) = &key { format!("{label}: {}", variant.plan) } else { label };
             Ok((label, self.shader(context, &key)?))
         };
-        let settle =
-            self.settle.lock().clone().map(|program| Ok((program.label.clone(), wgsl::compose_settle()?.into())));
+        let settle = self
+            .settle
+            .lock()
+            .clone()
+            .map(|program| Ok((program.label.clone(), wgsl::compose_settle(program.takes_immediates)?.into())));
         cached.into_iter().map(compose).chain(settle).collect()
     }
 
@@ -135,9 +143,11 @@ impl Pipelines {
         if let Some(program) = &*settle {
             return Ok(program.clone());
         }
-        let types = [Uniform, Storage { read_only: false }, Storage { read_only: false }, Storage { read_only: false }]
-            .map(wgsl::buffer_type);
-        let program = compile(context, "wgpu-ragged settle", wgsl::compose_settle()?.into(), Author::Library(&types))?;
+        let immediate_bytes = context.immediate_bytes(size_of::<Settlement>());
+        let types = [Storage { read_only: false }; 3].into_iter().chain((immediate_bytes == 0).then_some(Uniform));
+        let author = Author::Library { types: &Vec::from_iter(types.map(wgsl::buffer_type)), immediate_bytes };
+        let program =
+            compile(context, "wgpu-ragged settle", wgsl::compose_settle(immediate_bytes > 0)?.into(), author)?;
         Ok(settle.insert(program).clone())
     }
 }

@@ -16,11 +16,13 @@ use super::loop_grids::new_loop_state;
 use super::scratch::{LITTLE_BYTES, MOST_LARGE, Scratch, Shelf};
 use super::spare::Claim;
 use super::storage::Storage;
-use crate::error::{Result, check_limit};
+use crate::error::Result;
 use crate::wgsl::records::Gate;
 
 /// The size of a parameter page, and so the most that one call's parameters and uniforms can take.
 pub(super) const PAGE_BYTES: usize = 16 << 10;
+/// A WGSL struct ends at a multiple of its alignment, which is at most that of `vec4<f64>`.
+pub(super) const PARAMETER_ALIGNMENT: usize = 32;
 const MAX_IDLE_WORKSPACES: usize = 256;
 const LAST_EPOCH: u32 = 0xffff;
 
@@ -45,8 +47,6 @@ pub(super) struct Workspace {
     pages: Vec<Private>,
     /// What the pages are to hold, end to end.
     parameters: Vec<u8>,
-    /// How many slots they fill. Each has a bind group.
-    slots: u64,
     plain_scratch: Scratch,
     /// The look-back's own scratch, in which any other data could pass for an entry.
     tagged_scratch: Scratch,
@@ -67,7 +67,6 @@ impl Workspace {
             claims: Vec::new(),
             pages: Vec::new(),
             parameters: Vec::new(),
-            slots: 0,
             plain_scratch: Scratch::default(),
             tagged_scratch: Scratch::default(),
             order: Scratch::default(),
@@ -77,15 +76,10 @@ impl Workspace {
         })
     }
 
-    /// A slot that will hold both `parts` when the recording runs.
-    pub fn parameter(&mut self, context: &Context, parts: [&[u8]; 2]) -> Result<Slot> {
-        self.slots += 1;
-        let advice = "This driver has no room for more. Submit the work in several parts";
-        check_limit("bind groups in one recording", self.slots, context.most_bind_groups, advice)?;
+    /// A slot that will hold `bytes` when the recording runs.
+    pub fn parameter(&mut self, context: &Context, bytes: &[u8]) -> Result<Slot> {
         let alignment = context.limits.min_uniform_buffer_offset_alignment as usize;
-        let mut start = self.parameters.len().next_multiple_of(alignment);
-        // A WGSL struct ends at a multiple of its alignment, which is at most that of `vec4<f64>`.
-        let size = (parts[0].len() + parts[1].len()).next_multiple_of(32);
+        let (mut start, size) = (self.parameters.len().next_multiple_of(alignment), bytes.len());
         if start % PAGE_BYTES + size > PAGE_BYTES {
             start = start.next_multiple_of(PAGE_BYTES);
         }
@@ -95,8 +89,7 @@ impl Workspace {
             self.pages.push(context.bind_groups.private(page));
         }
         self.parameters.resize(start, 0);
-        parts.iter().for_each(|part| self.parameters.extend_from_slice(part));
-        self.parameters.resize(start + size, 0);
+        self.parameters.extend_from_slice(bytes);
         let buffer = self.pages[start / PAGE_BYTES].buffer.clone();
         Ok(Slot { buffer, offset: (start % PAGE_BYTES) as u64, bytes: size as u64 })
     }
@@ -189,7 +182,6 @@ impl Pool {
             context.write_own(&page.buffer, 0, bytes);
         }
         workspace.parameters.clear();
-        workspace.slots = 0;
         // The user may have kept a loop's `round`, and `Gpu::run` may go on with it.
         workspace.loop_states.retain(|state| Arc::strong_count(state) == 1);
         let ran = Arc::new(AtomicBool::new(false));

@@ -268,9 +268,11 @@ pub(super) fn compose(kernel: &Kernel, variant: &Variant, usage: &Usage, target:
     })
 }
 
-pub(crate) fn compose_settle() -> Result<Shader> {
+pub(crate) fn compose_settle(takes_immediates: bool) -> Result<Shader> {
     let mut source = Source::default();
     source.library(records::declarations(false));
+    let space = if takes_immediates { "var<immediate>" } else { "@group(0) @binding(3) var<uniform>" };
+    source.library(format!("{space} settlement: Settlement;"));
     for part in [HEADER, shader_file!("common/settle.wgsl")] {
         if let Part::Library(text) = part {
             source.library(text.0);

@@ -4,6 +4,7 @@ use wgpu::{BindingType, BufferBindingType, TextureSampleType, TextureViewDimensi
 
 use super::accessors::{Buffer, source_readers};
 use super::kernel::{Access, Kernel, Named, Origin};
+use super::records::table_entry;
 use super::source::PREFIX;
 use super::variant::{Binding, Variant};
 use crate::element::Element;
@@ -123,7 +124,7 @@ fn declare_call_support(kernel: &Kernel, variant: &Variant) -> String {
     };
     for (header, input) in source.into_iter().chain(named(false)) {
         inherited = format!("first_failure({inherited}, {header})");
-        usable += &format!(" & is_usable({header}, {input}u)");
+        usable += &format!(" & is_usable({header}, {})", table_entry("input_capacities", input));
     }
     let fit: String = (variant.sight.reaches.iter())
         .map(|(slot, reach)| match slot.checked_sub(1) {
@@ -171,7 +172,10 @@ pub(super) fn declare_interface(kernel: &Kernel, variant: &Variant) -> String {
     if kernel.has_arenas() {
         text += "const $NO_ROOM = NO_ROOM;";
     }
-    for (number, binding) in kernel.bindings(variant).into_iter().enumerate() {
+    if variant.immediate_bytes > 0 {
+        text += "var<immediate> params: Params;";
+    }
+    for (number, binding) in kernel.bindings(variant).enumerate() {
         let space = match kernel.binding_type(binding) {
             BindingType::Buffer { ty: BufferBindingType::Uniform, .. } => "<uniform>",
             BindingType::Buffer { ty: BufferBindingType::Storage { read_only: true }, .. } => "<storage, read>",

@@ -2,10 +2,9 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::types::declare_struct;
 use crate::element;
 use crate::element::Element;
-use crate::element::layout::Type;
+use crate::element::layout::{Field, Type};
 use crate::plan;
 
 macro_rules! records {
@@ -57,7 +56,7 @@ records! {
 
     /// What differs between two calls of one kernel. The user's uniforms follow it, at a multiple of any alignment.
     ///
-    /// They share its binding because lavapipe crashes on a uniform buffer that a kernel first reads inside a loop.
+    /// They go with it because lavapipe crashes on a uniform buffer that a kernel first reads inside a loop.
     Params {
         /// How much of each output the call can write, and how much there is.
         capacities: [u32; 2],
@@ -171,14 +170,28 @@ constants! {
     THIN_GROUPS = plan::THIN_GROUPS;
 }
 
+/// Immediates cannot hold arrays, so each row of a table is a member.
+fn declare_member(Field { name, ty, .. }: &Field) -> String {
+    match ty {
+        Type::Array(row @ Type::Array(..), rows) => (0..*rows).map(|at| format!("    {name}_{at}: {row},\n")).collect(),
+        _ => format!("    {name}: {ty},\n"),
+    }
+}
+
+/// A vector's entry in one of the tables of [`Params`].
+pub(super) fn table_entry(table: &str, slot: usize) -> String {
+    format!("params.{table}_{}[{}]", slot / 4, slot % 4)
+}
+
 /// The WGSL for the records and constants, with `WORD_LEN` and so on for the header's fields.
 /// With `has_uniforms`, `Params` ends in the member `uniforms`.
 pub(super) fn declarations(has_uniforms: bool) -> String {
     let mut text = String::new();
     for record in RECORDS {
         let Type::Struct(layout) = record else { continue };
-        let end = if has_uniforms && *record == Params::TYPE { "uniforms: Uniforms }" } else { "}" };
-        text += &declare_struct(layout).replace('$', "").replace('}', end);
+        let members: String = layout.members().into_iter().map(declare_member).collect();
+        let uniforms = if has_uniforms && *record == Params::TYPE { "uniforms: Uniforms" } else { "" };
+        text += &format!("struct {} {{\n{members}{uniforms}}}\n", layout.name);
         for field in layout.fields.iter().filter(|_| *record == Header::TYPE) {
             text += &format!("const WORD_{} = {}u;\n", field.name.to_uppercase(), field.offset / 4);
         }

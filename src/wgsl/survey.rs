@@ -30,6 +30,8 @@ pub(crate) struct Survey {
     pub joins_requests: bool,
     /// Whether the code reads what it allocates, so that after a request has failed the later ones may be for any size.
     pub reads_arenas: bool,
+    /// Whether the uniforms are of types that immediates can have.
+    pub suits_immediates: bool,
     usage: Usage,
 }
 
@@ -40,6 +42,7 @@ fn probe(kernel: &Kernel, team: &Team, target: Target) -> Result<Usage> {
         binds_header: false,
         watched: false,
         sight: Default::default(),
+        immediate_bytes: 0,
     };
     let mut source = Composer::new(kernel, &variant, None, target)?.source;
     source.library(declare_stand_ins(team));
@@ -75,6 +78,7 @@ impl Survey {
                 .collect(),
             joins_requests: InStep::of(kernel, target).is_some(),
             reads_arenas: reads_arenas(kernel),
+            suits_immediates: kernel.uniforms.iter().all(|(_, ty)| ty.fits_immediate()),
             usage,
         })
     }

@@ -4,7 +4,7 @@ use super::names;
 use crate::element::layout::{Struct, Type};
 use crate::error::{Error, Result};
 
-pub(super) fn declare_struct(layout: &Struct) -> String {
+fn declare_struct(layout: &Struct) -> String {
     let mut text = format!("struct ${} {{\n", layout.name);
     for (field, size) in layout.sized_members() {
         let padding = size.map_or(String::new(), |bytes| format!("@size({bytes}) "));

@@ -1,6 +1,7 @@
 //! One way to run a kernel, and the bindings that follow from it.
 
 use super::kernel::{Kernel, Origin};
+use super::records::table_entry;
 use crate::plan::Plan;
 
 /// One way to run a [`Kernel`].
@@ -14,6 +15,8 @@ pub(crate) struct Variant {
     /// Whether the kernel does nothing once the gate is closed.
     pub watched: bool,
     pub sight: Sight,
+    /// The size of the parameters and uniforms, if they are immediates and so need no buffer. Otherwise zero.
+    pub immediate_bytes: u32,
 }
 
 /// How the vectors that a binding does not show exactly are seen. They go by their [`Binding::slot`].
@@ -31,7 +34,7 @@ impl Sight {
     /// What to add to an index of the vector, if anything.
     pub fn shift(&self, binding: Binding) -> Option<String> {
         let slot = binding.slot().filter(|slot| self.shifted >> slot & 1 == 1)?;
-        Some(format!("params.shifts[{}][{}]", slot / 4, slot % 4))
+        Some(table_entry("shifts", slot))
     }
 }
 
@@ -67,22 +70,21 @@ impl Binding {
 }
 
 impl Kernel {
-    pub fn bindings(&self, variant: &Variant) -> Vec<Binding> {
+    pub fn bindings(&self, variant: &Variant) -> impl Iterator<Item = Binding> {
         let optional = [
+            (Binding::Params, variant.immediate_bytes == 0),
+            (Binding::Scratch, true),
             (Binding::Gate, variant.watched),
             (Binding::Source, self.origin == Origin::Vector),
             (Binding::SourceHeader, self.has_source()),
             (Binding::Order, self.sorts_by_size()),
             (Binding::OutputHeader, variant.binds_header),
         ];
-        [Binding::Params, Binding::Scratch]
-            .into_iter()
-            .chain(optional.into_iter().filter_map(|(binding, present)| present.then_some(binding)))
+        (optional.into_iter().filter_map(|(binding, present)| present.then_some(binding)))
             .chain((0..self.outputs.len()).map(Binding::Output))
             .chain((0..self.named.len()).flat_map(|index| [Binding::Named(index), Binding::NamedHeader(index)]))
             .filter(|binding| !matches!(binding, Binding::Named(index) if !self.named[*index].access.binds_elements()))
             .chain((0..self.handles.len()).map(Binding::Handle))
-            .collect()
     }
 
     pub fn binding_type(&self, binding: Binding) -> wgpu::BindingType {

@@ -54,9 +54,11 @@ async fn a_recording_that_would_crash_lavapipe_is_refused_there() {
     let gpu = gpu().await;
     let (info, left) = (gpu.device().adapter_info(), gpu.upload(&[1u32]).unwrap());
     let mut encoder = gpu.device().create_command_encoder(&Default::default());
-    let rounds = gpu
-        .record(&mut encoder)
-        .repeat_until_empty(20_000, |rec, _| rec.each(&left).map_into(&left, wgsl!("x + 1u")).map(|()| left.clone()));
+    // Immediates cannot hold an array, so each call has its own bind group.
+    let rounds = gpu.record(&mut encoder).repeat_until_empty(51_000, |rec, _| {
+        rec.each(&left).uniform("steps", [[1u32; 4]; 2]).map_into(&left, wgsl!("x + steps[1].x"))?;
+        Ok(left.clone())
+    });
     let is_lavapipe = info.backend == wgpu::Backend::Vulkan && info.name.contains("llvmpipe");
     assert_eq!(rounds.is_err(), is_lavapipe, "{rounds:?}");
     rounds.err().inspect(|error| assert_mentions(error, &["bind groups", "several parts"]));

@@ -236,6 +236,25 @@ async fn uniforms_of_mixed_sizes_and_spare_padding() {
     }
 }
 
+/// On Vulkan, up to 32 bytes of them are immediates.
+#[gpu_test]
+async fn uniforms_arrive_however_many_they_are() {
+    let gpu = gpu().await;
+    for count in [1, 8, 9] {
+        let names = Vec::from_iter((1..=count).map(|number| format!("u{number}")));
+        let sum = compute(&gpu, |rec| {
+            let items =
+                names.iter().zip(0..).fold(rec.range(1), |items, (name, bit)| items.uniform(name.clone(), 1u32 << bit));
+            items.map::<u32>(wgpu_ragged::Snippet::new("sum", names.join(" + ")))
+        });
+        assert_eq!(sum.await, [(1 << count) - 1]);
+    }
+    let span = Span { first: 4, last: 5, count: 6 };
+    let whole =
+        compute(&gpu, |rec| rec.range(1).uniform("p", 1u32).uniform("span", span).map::<u32>(wgsl!("p + span.count")));
+    assert_eq!(whole.await, [7]);
+}
+
 #[gpu_test]
 async fn layouts_that_differ_are_refused() {
     #[derive(Clone, Copy, Debug, Pod, Zeroable)]
