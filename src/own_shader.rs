@@ -102,8 +102,8 @@ impl OwnShader<'_> {
             // A length may be computed from the lanes, so each number of them needs a look of its own.
             let counts = std::iter::successors(Some(32), |lanes| Some(2 * lanes));
             let mut counts = counts.take_while(|lanes| *lanes <= context.capabilities.max_lanes);
-            let fewest = counts.find(|lanes| outline.job(*lanes).is_ok()).unwrap_or(32);
-            let job = outline.job(fewest)?;
+            let first = counts.find_map(|lanes| Some((lanes, outline.job(lanes).ok()?)));
+            let (fewest, job) = first.map_or_else(|| outline.job(32).map(|job| (32, job)), Ok)?;
             let is_open = job.lanes.is_none();
             let mut lanes = plan(job)?.lanes.max(if is_open { fewest } else { 1 });
             let plan = loop {

@@ -63,6 +63,12 @@ pub const fn type_of<S, F: Element>(_field: fn(&S) -> &F) -> &'static Type {
     F::TYPE
 }
 
+/// Without the `r#` of a field that is named like a keyword of Rust's.
+#[doc(hidden)]
+pub const fn field_name(identifier: &'static str) -> &'static str {
+    if let [b'r', b'#', ..] = identifier.as_bytes() { identifier.split_at(2).1 } else { identifier }
+}
+
 impl Scalar {
     pub(crate) fn name(self) -> &'static str {
         match self {

@@ -136,7 +136,7 @@ macro_rules! element {
                     name: stringify!($name),
                     bytes: ::core::mem::size_of::<$name>(),
                     fields: &[$($crate::layout::Field {
-                        name: stringify!($field),
+                        name: $crate::layout::field_name(stringify!($field)),
                         offset: ::core::mem::offset_of!($name, $field),
                         ty: $crate::layout::type_of(|element: &$name| &element.$field),
                     }),+],

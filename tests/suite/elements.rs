@@ -256,6 +256,20 @@ async fn uniforms_arrive_however_many_they_are() {
 }
 
 #[gpu_test]
+async fn a_raw_identifier_is_a_plain_name_in_wgsl() {
+    #[derive(Clone, Copy, Pod, Zeroable)]
+    #[repr(C)]
+    struct Cell {
+        r#gen: u32,
+    }
+    element!(Cell { r#gen });
+
+    let gpu = gpu().await;
+    let cells = gpu.upload(&[Cell { r#gen: 7 }]).unwrap();
+    assert_eq!(compute(&gpu, |rec| rec.each(&cells).map::<u32>(wgsl!("x.gen"))).await, [7]);
+}
+
+#[gpu_test]
 async fn layouts_that_differ_are_refused() {
     #[derive(Clone, Copy, Debug, Pod, Zeroable)]
     #[repr(C)]
