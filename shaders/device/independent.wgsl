@@ -1,5 +1,5 @@
 // No carry: for operations whose items know nothing of each other.
-// `one_tile.wgsl` or `many_tiles.wgsl` supplies `visit_tiles`, and the composer `visited_in_step`.
+// `one_tile.wgsl` or `many_tiles.wgsl` supplies `visit_tiles`, and the composer `begin_workgroup` and `visited_in_step`.
 
 struct Scratch {
     head: array<atomic<u32>, HEAD_WORDS>,
@@ -41,6 +41,7 @@ fn visit_all(place: Place, grid: Grid) {
     if tile >= own_tiles.y {
         return;
     }
+    begin_workgroup();
     visit_tiles(tile, own_tiles.y, grid.extent.x * grid.extent.y, count);
     if tile == 0u && lane() == 0u {
         report(0u, room_needed_up_front());

@@ -6,8 +6,8 @@ use crate::error::Result;
 use crate::key::{Encoding, Key};
 use crate::recorder::Recorder;
 use crate::vec::GpuVec;
-use crate::wgsl::{Access, Part, Snippet, shader_file};
-use crate::{include_wgsl, wgsl};
+use crate::wgsl;
+use crate::wgsl::{Access, Part, shader_file};
 
 impl Recorder<'_> {
     /// For each query, how many of the ascending keys in `sorted` come before it.
@@ -92,7 +92,7 @@ impl Recorder<'_> {
 impl<T: Element> Each<'_, '_, T> {
     /// The items are the words of the queries.
     pub(super) fn search<K: Key<Words = T>>(
-        self,
+        mut self,
         sorted: &GpuVec<K>,
         counts_equal: bool,
         output: Option<&GpuVec<u32>>,
@@ -105,7 +105,7 @@ impl<T: Element> Each<'_, '_, T> {
         });
         let counts_equal =
             Part::library(if counts_equal { "const $counts_equal = true;" } else { "const $counts_equal = false;" });
-        let search: Snippet = include_wgsl!("../../shaders/snippets/search.wgsl");
-        self.with_keys(sorted).with([flips, counts_equal]).record_map(search, output)
+        self.draft.kernel.prologue = Some(shader_file!("ops/search.wgsl"));
+        self.with_keys(sorted).with([flips, counts_equal]).record_map(wgsl!("keys_before(x)"), output)
     }
 }

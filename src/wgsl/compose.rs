@@ -89,6 +89,7 @@ fn constants(kernel: &Kernel, Variant { plan, sight, .. }: &Variant, target: Tar
         ("LANE_ITEMS", plan.rounds * plan.grain),
         ("ROW_TURNS", plan.row_turns),
         ("QUAD", 4),
+        ("TREE_LEVELS", (plan.lanes.ilog2() + 2).min(10)),
         ("OCTET", OCTET),
         ("FAN", 4),
         ("COUNTERS", plan.lanes + 1),
@@ -174,6 +175,7 @@ impl<'a> Composer<'a> {
         let parts = [plan_files(plan, target), kernel.parts.clone()].concat();
         composer.add_parts(&parts, (plan.words > 0).then(|| (kernel.scanned(), plan.words)))?;
         if plan.has_independent_items() {
+            composer.add_parts(&[kernel.prologue.clone().unwrap_or(Part::library("fn begin_workgroup() {}"))], None)?;
             composer.add_in_step()?;
         }
         Ok(composer)

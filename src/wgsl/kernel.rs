@@ -207,6 +207,8 @@ pub(crate) struct Kernel {
     /// Textures and samplers.
     pub handles: Vec<(Cow<'static, str>, wgpu::BindingType)>,
     pub parts: Vec<Part>,
+    /// For independent items, a file whose `begin_workgroup` all lanes call first.
+    pub prologue: Option<Part>,
     /// A function of which the kernel at times only counts the calls. See `tally.rs`.
     pub tallied: Option<&'static str>,
     /// Set where each item has a workgroup.
@@ -230,6 +232,7 @@ impl Kernel {
             uniforms: Vec::new(),
             handles: Vec::new(),
             parts: Vec::new(),
+            prologue: None,
             tallied: None,
             team: None,
             scratch: Vec::new(),

@@ -228,6 +228,17 @@ async fn groups_runs_and_searches_match_the_cpu() {
 }
 
 #[gpu_test]
+async fn every_place_among_the_keys_is_found() {
+    let gpu = gpu().await;
+    for len in [2, 15, 16, 1023, 1024, 1025, 2047, 7169] {
+        let keys = gpu.upload(&Vec::from_iter((0..len).map(|index| 2 * index + 1))).unwrap();
+        let queries = gpu.upload(&Vec::from_iter(0..=2 * len)).unwrap();
+        let found = compute(&gpu, |rec| rec.lower_bound(&keys, &queries)).await;
+        assert_same(&found, &Vec::from_iter((0..=2 * len).map(|query| query / 2)), len);
+    }
+}
+
+#[gpu_test]
 async fn scatter_undoes_gather_and_both_name_a_bad_index() {
     let gpu = gpu().await;
     let (values, output) = (gpu.upload(&[[1.0f32; 3], [2.0; 3], [3.0; 3]]).unwrap(), gpu.zeros(3).unwrap());
