@@ -235,7 +235,9 @@ pub(super) fn compose(kernel: &Kernel, variant: &Variant, usage: &Usage, target:
         }
     }
     let mut joined = composer.source.join()?;
-    let (module, info) = validate(&joined, capabilities(target.features))?;
+    let mut allowed = capabilities(target.features);
+    allowed.set(naga::valid::Capabilities::IMMEDIATES, variant.immediate_bytes > 0);
+    let (module, info) = validate(&joined, allowed)?;
     let may_repeat = variant.plan.carry.is_some() || variant.plan.routine == Some(Routine::RowReduce);
     for named in kernel.named.iter().filter(|named| named.access.writes() && may_repeat) {
         check_only_written(&joined, &module, &info, &named.name)?;

@@ -1,5 +1,6 @@
 //! Checks on the names that users choose, which go into shaders as text.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use naga::keywords::wgsl::{BUILTIN_IDENTIFIERS, RESERVED};
@@ -50,15 +51,25 @@ fn check_not_hidden(name: &str, signature: &str) -> Result<()> {
     Ok(())
 }
 
-/// Checks the names that the user gave in Rust, and that the uniforms can be uniforms.
-pub(super) fn check_arguments(kernel: &Kernel) -> Result<()> {
+/// The names that the user gave in Rust.
+fn arguments(kernel: &Kernel) -> impl Iterator<Item = &Cow<'static, str>> {
     let named = kernel.named.iter().filter(|named| named.access.is_visible()).map(|named| &named.name);
     let uniforms = kernel.uniforms.iter().map(|(name, _)| name).chain(kernel.handles.iter().map(|(name, _)| name));
-    for name in named
+    named
         .chain(uniforms)
         .chain(kernel.shared().iter().map(|array| &array.name))
         .chain(kernel.scratch.iter().map(|array| &array.name))
-    {
+}
+
+/// Whether the user may have declared `word`.
+pub(super) fn is_taken(kernel: &Kernel, word: &str) -> bool {
+    let mut words = kernel.all_snippets().flat_map(|snippet| tokens(&snippet.text));
+    arguments(kernel).any(|name| name == word) || words.any(|token| token.text == word)
+}
+
+/// Checks the names that the user gave in Rust, and that the uniforms can be uniforms.
+pub(super) fn check_arguments(kernel: &Kernel) -> Result<()> {
+    for name in arguments(kernel) {
         check(name)?;
         check_not_hidden(name, if kernel.segments.is_some() { "$x $i $row $rank" } else { "$x $i" })?;
         for part in kernel

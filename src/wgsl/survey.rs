@@ -7,6 +7,7 @@ use super::in_step::InStep;
 use super::indexing::reads_arenas;
 use super::kernel::{Kernel, Team};
 use super::loops::open_ended;
+use super::names::is_taken;
 use super::shader::Shader;
 use super::team::{Usage, Word, declare_stand_ins};
 use super::tokens::tokens;
@@ -30,7 +31,7 @@ pub(crate) struct Survey {
     pub joins_requests: bool,
     /// Whether the code reads what it allocates, so that after a request has failed the later ones may be for any size.
     pub reads_arenas: bool,
-    /// Whether the uniforms are of types that immediates can have.
+    /// Whether the uniforms are of types that immediates can have, and no name of the user's hides their address space.
     pub suits_immediates: bool,
     usage: Usage,
 }
@@ -78,7 +79,8 @@ impl Survey {
                 .collect(),
             joins_requests: InStep::of(kernel, target).is_some(),
             reads_arenas: reads_arenas(kernel),
-            suits_immediates: kernel.uniforms.iter().all(|(_, ty)| ty.fits_immediate()),
+            suits_immediates: kernel.uniforms.iter().all(|(_, ty)| ty.fits_immediate())
+                && !is_taken(kernel, "immediate"),
             usage,
         })
     }

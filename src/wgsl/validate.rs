@@ -18,7 +18,6 @@ pub(super) fn capabilities(features: Features) -> Capabilities {
         (Features::SHADER_F64, Capabilities::FLOAT64),
         (Features::SHADER_INT64, Capabilities::SHADER_INT64),
         (Features::SHADER_FLOAT32_ATOMIC, Capabilities::SHADER_FLOAT32_ATOMIC),
-        (Features::IMMEDIATES, Capabilities::IMMEDIATES),
         (Features::SUBGROUP, Capabilities::SUBGROUP),
         (Features::SUBGROUP_BARRIER, Capabilities::SUBGROUP_BARRIER),
     ];

@@ -253,6 +253,22 @@ async fn uniforms_arrive_however_many_they_are() {
     let whole =
         compute(&gpu, |rec| rec.range(1).uniform("p", 1u32).uniform("span", span).map::<u32>(wgsl!("p + span.count")));
     assert_eq!(whole.await, [7]);
+    let picked = compute(&gpu, |rec| rec.range(5).uniform("u", [4u32, 3, 2, 1]).map::<u32>(wgsl!("u[x % 4u]")));
+    assert_eq!(picked.await, [4, 3, 2, 1, 4]);
+}
+
+#[gpu_test]
+async fn immediate_is_a_name_like_any_other_but_no_address_space_for_helpers() {
+    let gpu = gpu().await;
+    let values = gpu.upload(&[7u32]).unwrap();
+    assert_eq!(
+        compute(&gpu, |rec| rec.range(1).input("immediate", &values).map::<u32>(wgsl!("immediate_at(0u)"))).await,
+        [7]
+    );
+    let helper = wgsl!("const immediate = 8u;");
+    assert_eq!(compute(&gpu, |rec| rec.range(1).helpers(helper).map::<u32>(wgsl!("immediate"))).await, [8]);
+    let own = failure(&gpu, |rec| rec.range(1).helpers(wgsl!("var<immediate> mine: u32;")).map::<u32>(wgsl!("mine")));
+    assert_mentions(&own.await, &["elements.rs", "mine"]);
 }
 
 #[gpu_test]
