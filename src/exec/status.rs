@@ -10,7 +10,7 @@ use crate::error::{Error, Result, Stage};
 use crate::wgsl::records::{self, Header};
 
 /// Call sites by the number that headers carry. There are only as many as the program's text has.
-static STAGES: LazyLock<Mutex<HashMap<Stage, u32>>> = LazyLock::new(Mutex::default);
+static STAGES: LazyLock<Mutex<HashMap<Stage, u32, lru::DefaultHasher>>> = LazyLock::new(Mutex::default);
 
 const LOOP_CAP: &str = "Mesa's llvmpipe (lavapipe) before version 25 ends a thread's loops after 65,535 turns in all, \
                         and this call needed more. Use a newer Mesa, or a GPU";

@@ -9,8 +9,15 @@ use crate::element::layout::Type;
 use crate::plan::Step;
 
 /// WGSL of the library's own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Eq)]
 pub(crate) struct Text(pub &'static str);
+
+/// Files are compared on every call too, and nearly always with themselves.
+impl PartialEq for Text {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.0, other.0) || self.0 == other.0
+    }
+}
 
 /// Files are long and are hashed on every call; their lengths tell them apart well enough.
 impl Hash for Text {
