@@ -1,4 +1,4 @@
-// One arena's `alloc` for lanes that are in step. See `in_step.wgsl`.
+// One arena's `alloc` for lanes that are in step, without workgroup atomics. See `in_step.wgsl`.
 
 fn allocate_in_step(count: u32) -> u32 {
     let lanes = scan_lanes(count);

@@ -9,6 +9,7 @@ use super::value::Value;
 use super::variant::{Binding, Sight};
 use crate::element::Element;
 use crate::error::{Error, Result};
+use crate::plan::Step;
 
 const HEIGHT: &str = "fn height_of($x: u32, $i: u32) -> u32";
 const SIZES: [&str; 2] = ["fn scratch_height($x: Item, $i: u32) -> u32", "fn scratch_width($x: Item, $i: u32) -> u32"];
@@ -54,7 +55,11 @@ fn named_files(named: &Named, target: Target, is_in_step: bool) -> Vec<Part> {
         Access::Arena => {
             let requests = if target.trusts_subgroups { shader_file!("arena/by_subgroup.wgsl") } else { ALONE };
             let mut files = vec![COUNTER, requests, shader_file!("arena/access.wgsl")];
-            files.extend(is_in_step.then_some(shader_file!("arena/by_workgroup.wgsl")));
+            let joined = [
+                Part::ForStep(Step::Subgroups, shader_file!("arena/by_shared_counter.wgsl").into()),
+                Part::ForStep(Step::Blelloch, shader_file!("arena/by_workgroup.wgsl").into()),
+            ];
+            files.extend(joined.into_iter().filter(|_| is_in_step));
             files
         }
         Access::Rows if named.ty == u32::TYPE => vec![shader_file!("rows/offsets.wgsl"), CHECKED],
