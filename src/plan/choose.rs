@@ -81,11 +81,6 @@ fn plan_variant(
     let window = if stages { tuning::WINDOW_BYTES_PER_LANE.saturating_mul(lanes) / job.output_bytes.max(4) } else { 0 };
     let is_long = device.trusted && job.items > tuning::SMALL_TILE_ITEMS;
     let strides = carry.is_none() && !device.caps_loops && (is_long || force.max_chunks.is_some());
-    let usual_chunks = match (job.work, step, job.acc_bytes) {
-        _ if strides => tuning::STRIDING_GROUPS,
-        (Work::Reduce, Some(Step::Subgroups), 4) => tuning::WORD_REDUCE_CHUNKS,
-        _ => tuning::MAX_CHUNKS,
-    };
     let mut plan = Plan {
         step,
         carry,
@@ -94,7 +89,7 @@ fn plan_variant(
         grain: force.grain.unwrap_or(grain),
         window: force.window.unwrap_or(window),
         tickets: force.tickets.unwrap_or(!device.starts_in_order),
-        max_chunks: force.max_chunks.unwrap_or(usual_chunks),
+        max_chunks: force.max_chunks.unwrap_or(if strides { tuning::STRIDING_GROUPS } else { tuning::MAX_CHUNKS }),
         strides,
         row_turns: 0,
         polls: force.polls.unwrap_or(tuning::POLLS),

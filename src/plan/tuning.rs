@@ -19,8 +19,6 @@ pub(super) const LOOK_BACK_REDUCE_ITEMS: u32 = 1 << 24;
 /// Lanes for tiles that had to be cut down. A look-back's blocks are as long, and each waits for the last.
 pub(super) const CUT_TILE_LANES: u32 = 256;
 pub(super) const MAX_CHUNKS: u32 = 2048;
-/// For a reduce to one word by subgroups. Short chunks end closer together, and their totals are few bytes.
-pub(super) const WORD_REDUCE_CHUNKS: u32 = 8192;
 /// The most workgroups for independent items.
 pub(super) const STRIDING_GROUPS: u32 = 64 * MULTIPROCESSORS;
 /// The windows of a long vector share those, but each gets at least this many.
