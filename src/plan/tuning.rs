@@ -47,6 +47,8 @@ const fn shape(lanes: u32, rounds: u32, grain: u32) -> Shape {
 pub(super) fn shapes(job: &Job, step: Option<Step>, carry: Option<Carry>) -> [Shape; 2] {
     match (job.work, step) {
         (Work::Map, _) => [shape(256, 1, 1), shape(256, 2, 4)],
+        // Its workgroups each make one request to an arena, and those are served one at a time.
+        (Work::ForEach, Some(Step::Subgroups)) => [shape(256, 1, 1), shape(512, 4, 1)],
         (Work::ForEach, _) => [shape(256, 1, 1), shape(256, 4, 1)],
         (Work::RowReduce, _) => [shape(128, 1, 4), shape(128, 4, 4)],
         (Work::Scan, Some(Step::Subgroups)) => [shape(256, 4, 4), shape(256, 8, 4)],
