@@ -106,6 +106,18 @@ async fn requests_that_a_workgroup_joins_leave_no_hole_and_repeat_nothing() {
 }
 
 #[gpu_test]
+async fn a_huge_request_among_small_ones_overlaps_none() {
+    let gpu = gpu().await;
+    let (heap, size) = (gpu.arena::<u32>(0).unwrap(), |index| if index == 5 { 1 << 22 } else { 1 });
+    let body = wgsl!("heap_alloc(select(1u, 1u << 22u, x == 5u))");
+    let starts = compute(&gpu, |rec| rec.range(1024).arena("heap", &heap).map::<u32>(body)).await;
+    let mut taken = Vec::from_iter(starts.into_iter().zip(0..).map(|(start, index)| [start, start + size(index)]));
+    taken.sort_unstable();
+    assert!(taken[0][0] == 0 && taken.array_windows().all(|[earlier, later]| earlier[1] == later[0]));
+    assert_eq!(gpu.read_len_async(&heap).await, Ok((1 << 22) + 1023));
+}
+
+#[gpu_test]
 async fn append_adds_every_value_at_each_tile_boundary() {
     let gpu = gpu().await;
     let steps = [Some(Step::Blelloch), gpu.capabilities().subgroup_widths.map(|_| Step::Subgroups)];
