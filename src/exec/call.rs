@@ -172,14 +172,15 @@ impl Call {
         Planned { plan, bound, suits_immediates, .. }: &Planned,
         watched: bool,
     ) -> Variant {
-        let sets_one_header = self.settlements().map(|(_, _, effect)| effect).eq([Effect::SetsLen]);
-        let has_spare_binding =
-            self.kernel.storage_buffers() < context.limits.max_storage_buffers_per_shader_stage as usize;
-        let reads_that_header = self.outputs.iter().any(|output| self.names(&output.storage));
+        let sets_only_outputs =
+            !self.outputs.is_empty() && self.settlements().all(|(_, _, effect)| effect == Effect::SetsLen);
+        let has_spare_bindings = self.kernel.storage_buffers() + self.outputs.len()
+            <= context.limits.max_storage_buffers_per_shader_stage as usize;
+        let reads_such_a_header = self.outputs.iter().any(|output| self.names(&output.storage));
         Variant {
             plan: plan.compiled_part(),
             padded: bound.is_padded(),
-            binds_header: sets_one_header && has_spare_binding && !reads_that_header && !watched,
+            binds_headers: sets_only_outputs && has_spare_bindings && !reads_such_a_header && !watched,
             watched,
             sight: bound.sight(self),
             immediate_bytes: if *suits_immediates {

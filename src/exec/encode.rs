@@ -146,7 +146,7 @@ impl<'a> Encoder<'a> {
                 Binding::Scratch => Some(scratch.as_entire_binding()),
                 Binding::Order => order.as_ref().map(wgpu::Buffer::as_entire_binding),
                 Binding::SourceHeader => call.items.storage().map(|storage| storage.header.as_entire_binding()),
-                Binding::OutputHeader => Some(call.outputs[0].storage.header.as_entire_binding()),
+                Binding::OutputHeader(index) => Some(call.outputs[index].storage.header.as_entire_binding()),
                 Binding::NamedHeader(index) => Some(call.named[index].header.as_entire_binding()),
                 Binding::Source | Binding::Output(_) | Binding::Named(_) => {
                     bound.binding(context, call, binding, window).map(BindingResource::Buffer)
@@ -172,7 +172,7 @@ impl<'a> Encoder<'a> {
                 });
             }
         }
-        if !variant.binds_header && !kernel.undoes {
+        if !variant.binds_headers && !kernel.undoes {
             dispatches.extend(self.settlements(call, &scratch, most_needed)?);
         }
 

@@ -47,7 +47,7 @@ fn declare(kernel: &Kernel, variant: &Variant, binding: Binding) -> (String, Str
         Binding::Params => plain("params", "Params"),
         Binding::Gate => plain("gate", "Gate"),
         Binding::SourceHeader => plain("source_header", "Header"),
-        Binding::OutputHeader => plain("output_header", "array<atomic<u32>, HEADER_WORDS>"),
+        Binding::OutputHeader(index) => plain(&format!("output_header_{index}"), "array<atomic<u32>, HEADER_WORDS>"),
         Binding::NamedHeader(index) => plain(&format!("header_{index}"), "Header"),
         Binding::Scratch => plain("scratch", "Scratch"),
         Binding::Order => plain("order", "array<u32>"),
@@ -132,15 +132,18 @@ fn declare_call_support(kernel: &Kernel, variant: &Variant) -> String {
             None => format!(" & (source_header.len <= {reach}u)"),
         })
         .collect();
-    let header_word =
-        if variant.binds_header { "output_header[word]" } else { "scratch.head[slot * HEADER_WORDS + word]" };
+    let store_in_own = |slot| format!("if slot == {slot}u {{ atomicStore(&output_header_{slot}[word], value); }} ");
+    let store_header_word: String = match variant.binds_headers {
+        true => (0..kernel.outputs.len()).map(store_in_own).collect(),
+        false => "atomicStore(&scratch.head[slot * HEADER_WORDS + word], value);".into(),
+    };
     let gate_is_open = match variant.watched {
         true if kernel.undoes => "(gate.closed_by == params.serial) & (gate.failure.status == ARENA_FULL)",
         true => "gate.closed_by == 0u",
         false => "true",
     };
     let loops_go_on: String = named(true).map(|(header, _)| format!(" & ({header}.len > 0u)")).collect();
-    let note_skipped = if variant.binds_header || kernel.undoes || loops_go_on.is_empty() {
+    let note_skipped = if variant.binds_headers || kernel.undoes || loops_go_on.is_empty() {
         ""
     } else {
         "store_header_word(slot, WORD_STATUS, SKIPPED);"
@@ -153,7 +156,7 @@ fn partner_len() -> u32 {{ return {paired_len}; }}
 fn inputs_are_usable() -> bool {{ return {usable}; }}
 fn inputs_fit() -> bool {{ return true{fit}; }}
 fn inherited() -> Header {{ return {inherited}; }}
-fn store_header_word(slot: u32, word: u32, value: u32) {{ atomicStore(&{header_word}, value); }}\n"
+fn store_header_word(slot: u32, word: u32, value: u32) {{ {store_header_word} }}\n"
     )
 }
 

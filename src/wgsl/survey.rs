@@ -40,7 +40,7 @@ fn probe(kernel: &Kernel, team: &Team, target: Target) -> Result<Usage> {
     let variant = Variant {
         plan: Plan::probe(team.arrays.len()),
         padded: false,
-        binds_header: false,
+        binds_headers: false,
         watched: false,
         sight: Default::default(),
         immediate_bytes: 0,

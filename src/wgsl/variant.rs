@@ -10,8 +10,8 @@ pub(crate) struct Variant {
     pub plan: Plan,
     /// Whether the source and the outputs are all bound in whole `vec4`s.
     pub padded: bool,
-    /// Whether the kernel writes its output's header itself, instead of leaving it in scratch.
-    pub binds_header: bool,
+    /// Whether the kernel writes its outputs' headers itself, instead of leaving them in scratch.
+    pub binds_headers: bool,
     /// Whether the kernel does nothing once the gate is closed.
     pub watched: bool,
     pub sight: Sight,
@@ -49,7 +49,7 @@ pub(crate) enum Binding {
     Source,
     SourceHeader,
     Output(usize),
-    OutputHeader,
+    OutputHeader(usize),
     Named(usize),
     NamedHeader(usize),
     Handle(usize),
@@ -78,9 +78,9 @@ impl Kernel {
             (Binding::Source, self.origin == Origin::Vector),
             (Binding::SourceHeader, self.has_source()),
             (Binding::Order, self.sorts_by_size()),
-            (Binding::OutputHeader, variant.binds_header),
         ];
         (optional.into_iter().filter_map(|(binding, present)| present.then_some(binding)))
+            .chain((0..self.outputs.len() * usize::from(variant.binds_headers)).map(Binding::OutputHeader))
             .chain((0..self.outputs.len()).map(Binding::Output))
             .chain((0..self.named.len()).flat_map(|index| [Binding::Named(index), Binding::NamedHeader(index)]))
             .filter(|binding| !matches!(binding, Binding::Named(index) if !self.named[*index].access.binds_elements()))
@@ -93,7 +93,7 @@ impl Kernel {
             Binding::Handle(index) => return self.handles[index].1,
             Binding::Source => Storage { read_only: true },
             Binding::Named(index) => Storage { read_only: !self.named[index].access.writes() },
-            Binding::Scratch | Binding::Order | Binding::Output(_) | Binding::OutputHeader => {
+            Binding::Scratch | Binding::Order | Binding::Output(_) | Binding::OutputHeader(_) => {
                 Storage { read_only: false }
             }
             Binding::Params | Binding::Gate | Binding::SourceHeader | Binding::NamedHeader(_) => Uniform,
