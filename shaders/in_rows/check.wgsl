@@ -1,6 +1,6 @@
 // Checks every row, OCTET for each item, and gives `note_starts` a bit for each offset, a word at a time.
 
-fn body(group: u32, index: u32) {
+fn check_octet(group: u32) {
     let first = group * OCTET;
     if first > rows() || rows() == 0u {
         return;

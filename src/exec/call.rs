@@ -12,12 +12,17 @@ use crate::plan::{self, Carry, Force, Job, Launch, Plan, ScratchJob, TeamJob, Wi
 use crate::wgsl::records::{MAX_ARENAS, Params, PerArena, SATURATED};
 use crate::wgsl::{Access, Binding, Kernel, Origin, Survey, Variant};
 
+/// From a capacity to a number of items. It may hold other vectors, which in a browser stay on their thread.
+pub(crate) trait Sizing: Fn(u32) -> u32 + wgpu::WasmNotSendSync + 'static {}
+
+impl<F: Fn(u32) -> u32 + wgpu::WasmNotSendSync + 'static> Sizing for F {}
+
 #[derive(Clone)]
 pub(crate) enum Items {
     Range(u32),
     Vector(Arc<Storage>),
     /// As many as the function makes of a vector's capacity, which may grow.
-    SizedBy(Arc<Storage>, Arc<dyn Fn(u32) -> u32 + Send + Sync>),
+    SizedBy(Arc<Storage>, Arc<dyn Sizing>),
 }
 
 impl Items {

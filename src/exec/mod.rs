@@ -22,7 +22,7 @@ mod storage;
 mod working;
 mod workspace;
 
-pub(crate) use call::{Backup, Call, Effect, Guard, Handle, Items, Output, ScratchRequest};
+pub(crate) use call::{Backup, Call, Effect, Guard, Handle, Items, Output, ScratchRequest, Sizing};
 pub(crate) use context::Context;
 pub(crate) use download::{Download, Wait};
 pub(crate) use encode::Encoder;

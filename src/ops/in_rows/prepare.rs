@@ -4,13 +4,15 @@ use std::sync::Arc;
 
 use crate::element::Element;
 use crate::error::Result;
-use crate::exec::{Items, Spare, Storage};
+use crate::exec::{Items, Sizing, Spare, Storage};
 use crate::ops::each::{Each, InRows};
 use crate::ops::operation::Room;
 use crate::plan::{HINT_SPACING, OCTET, Work};
 use crate::vec::GpuVec;
 use crate::wgsl;
 use crate::wgsl::{Access, Origin, Part, Snippet, shader_file};
+
+const CHECK: Part = shader_file!("in_rows/check.wgsl");
 
 impl<'a, T: Element> Each<'_, 'a, T, InRows> {
     pub(super) fn source(&self) -> Arc<Storage> {
@@ -19,22 +21,11 @@ impl<'a, T: Element> Each<'_, 'a, T, InRows> {
 
     /// Starts a pass over a range whose length follows a vector's capacity. It can see the offsets, and how many
     /// items there are.
-    pub(in crate::ops) fn pass(
-        &mut self,
-        sized_by: Arc<Storage>,
-        len: impl Fn(u32) -> u32 + Send + Sync + 'static,
-    ) -> Each<'_, 'a, u32> {
+    pub(in crate::ops) fn pass(&mut self, sized_by: Arc<Storage>, len: impl Sizing) -> Each<'_, 'a, u32> {
         let (offsets, items) = (self.offsets(), GpuVec::<u32>::from_storage(self.source()));
         let mut pass: Each<u32> = Each::new(self.recorder, Items::SizedBy(sized_by, Arc::new(len)), Origin::Range);
         (pass.draft.location, pass.draft.step_of) = (self.draft.location, self.draft.step_of);
         pass.within(&offsets).bind("items".into(), &items, Access::Length).recast()
-    }
-
-    /// Makes `noted` fail if a row is bad. `note_starts` is a function for `check.wgsl`.
-    fn check_rows(&mut self, name: &'static str, noted: &GpuVec<u32>, note_starts: Part) -> Result<()> {
-        let pass = self.pass(self.offsets().storage, |offsets| offsets.div_ceil(OCTET));
-        let pass = pass.bind("noted".into(), noted, Access::HiddenAtomic).with([note_starts]);
-        pass.visiting(name, shader_file!("in_rows/check.wgsl"))
     }
 
     /// Lets snippets find their item's row, if they ask for it. `next` is one that is yet to be added.
@@ -49,11 +40,17 @@ impl<'a, T: Element> Each<'_, 'a, T, InRows> {
         }
         let count = move |items: u32| if locates { items / HINT_SPACING + 2 } else { 0 };
         let hints = self.recorder.spare::<u32>(Spare::Hints, count(self.source().capacity()) as usize)?;
-        let pass = self.pass(self.source(), count).with([shader_file!("in_rows/hints.wgsl")]);
+        let offsets = self.offsets().storage;
+        let longer_job = move |items| count(items).max(if checks { offsets.capacity().div_ceil(OCTET) } else { 0 });
+        let parts = [
+            Part::library(if locates { "const LOCATES = true;" } else { "const LOCATES = false;" }),
+            Part::library(if checks { "const CHECKS = true;" } else { "const CHECKS = false;" }),
+            Part::library("fn note_starts(word: u32, bits: u32) {}"),
+            CHECK,
+            shader_file!("in_rows/hints.wgsl"),
+        ];
+        let pass = self.pass(self.source(), longer_job).with(parts);
         pass.operation::<u32>(name, Work::ForEach)?.record_into(Room::Moved, Some(&hints))?;
-        if checks {
-            self.check_rows(name, &hints, Part::library("fn note_starts(word: u32, bits: u32) {}"))?;
-        }
         let ranges = self.segments().from_ranges.then_some(shader_file!("in_rows/ranges.wgsl"));
         Ok(match locates {
             true => self
@@ -70,7 +67,9 @@ impl<'a, T: Element> Each<'_, 'a, T, InRows> {
         let heads = self.recorder.spare::<u32>(Spare::Heads, words(self.source().capacity()) as usize)?;
         self.pass(self.source(), words).map_into(&heads, wgsl!("0u"))?;
         let note_starts = Part::library("fn note_starts(word: u32, bits: u32) { atomicOr(&noted[word], bits); }");
-        self.check_rows(name, &heads, note_starts)?;
+        let pass = self.pass(self.offsets().storage, |offsets| offsets.div_ceil(OCTET));
+        let pass = pass.bind("noted".into(), &heads, Access::HiddenAtomic).with([note_starts, CHECK]);
+        pass.visiting(name, Part::library("fn body(group: u32, index: u32) { check_octet(group); }"))?;
         Ok(self.bind("heads".into(), &heads, Access::Hidden))
     }
 }
