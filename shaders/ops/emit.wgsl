@@ -4,17 +4,18 @@
 // items that gave none. Values pass through a window in workgroup memory, from which the workgroup
 // writes whole cache lines.
 //
-// The more values an item has, the fewer lanes fill a window. So a dense tile is split into parts of about a window
-// each, which are shared out among all lanes and counted anew.
+// The more values a tile has, the fewer lanes fill a window. So a dense tile goes to `emit_list.wgsl`, or else is split
+// into parts of about a window each, which are shared out among all lanes and counted anew. That file or `emit_unlisted.wgsl`
+// supplies the window.
 
 const COUNTING = 0u;
 const STAGING = 1u;
-const WRITING = 2u;
+// Like STAGING, where all the tile's values fit.
+const FILLING = 2u;
+const WRITING = 3u;
 // A tile with more values is split, and a tile or a part with more than MOST_STAGED is written without the window.
 const MOST_UNSPLIT = 2u * WINDOW_VALUES;
 const MOST_STAGED = 4u * WINDOW_VALUES;
-
-var<workgroup> window: array<Output, WINDOW_SLOTS>;
 
 var<private> counts: array<array<u32, GRAIN>, ROUNDS>;
 
@@ -41,8 +42,9 @@ var<private> first_slot: u32;
 var<private> slots: u32;
 
 fn accept(value: Output) {
-    if mode == STAGING && cursor < slots {
-        window[first_slot + cursor] = value;
+    // An item that gives too many can spoil only a window, and is an error.
+    if mode == FILLING || (mode == STAGING && cursor < slots) {
+        put_in_window(first_slot + cursor, value);
     }
     if mode == WRITING && cursor < slots {
         write_output(first_slot + cursor, value);
@@ -112,11 +114,11 @@ fn place(skipped: u32) {
 }
 
 // Fills the lane's share of the window that begins `window_start` values into the tile or the part.
-fn stage(window_start: u32) {
+fn stage(window_start: u32, staging: u32) {
     let start = max(share.start, window_start);
     let end = min(share.start + share.count, window_start + WINDOW_VALUES);
     if start < end {
-        mode = STAGING;
+        mode = staging;
         first_slot = start - window_start;
         slots = end - start;
         place(start - share.start);
@@ -125,8 +127,8 @@ fn stage(window_start: u32) {
 
 fn prepare(tile: u32, crews: Scanned) {
     share.start += crews.before;
-    if WINDOW_VALUES > 0u && crews.total <= MOST_UNSPLIT {
-        stage(0u);
+    if WINDOW_VALUES > 0u && crews.total <= MOST_PREPARED {
+        stage(0u, select(STAGING, FILLING, MOST_PREPARED == WINDOW_VALUES));
     }
 }
 
@@ -142,11 +144,11 @@ fn write_shares(first_output: u32, values: u32, is_prepared: bool) {
     for (var window_start = 0u; window_start < staged; window_start += WINDOW_VALUES) {
         if window_start > 0u || !is_prepared {
             workgroupBarrier();
-            stage(window_start);
+            stage(window_start, STAGING);
             workgroupBarrier();
         }
         for (var slot = lane(); slot < min(values - window_start, WINDOW_VALUES); slot += LANES) {
-            write_output(first_output + window_start + slot, window[slot]);
+            write_output(first_output + window_start + slot, from_window(slot));
         }
     }
 }
@@ -174,7 +176,8 @@ fn store(tile: u32, carry: u32, crews: Scanned) {
         store_offsets(first_run(tile), carry + share.start);
     }
     // It also waits for the first window to be filled.
-    let total = agree_on(select(0u, crews.total, fits));
+    let all_values = agree_on(select(0u, crews.total, fits));
+    let total = select(all_values, 0u, wrote_by_list(tile, carry, all_values));
     let splits = LANE_ITEMS > 1u && total > MOST_UNSPLIT && total <= LANE_ITEMS * MOST_STAGED;
     is_split = splits;
     // A part's mean leaves an eighth of the window free.
@@ -187,7 +190,7 @@ fn store(tile: u32, carry: u32, crews: Scanned) {
         if splits {
             values = take_part((tile * LANE_ITEMS + part * width) * LANES, width, carry + written, total - written);
         }
-        write_shares(carry + written, values, total <= MOST_UNSPLIT);
+        write_shares(carry + written, values, total <= MOST_PREPARED);
         written += values;
     }
     if splits {

@@ -52,6 +52,7 @@ impl<'r, 'a, T: Element> Each<'r, 'a, T> {
             shader_file!("common/counting.wgsl"),
             shader_file!("monoids/saturating_sum.wgsl"),
             shader_file!("ops/emit.wgsl"),
+            Part::EmitList,
             hooks,
             Part::library("fn $emit(value: Output) { accept(value); }"),
             body,

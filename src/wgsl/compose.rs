@@ -85,6 +85,7 @@ fn constants(kernel: &Kernel, Variant { plan, sight, .. }: &Variant, target: Tar
         ("LOOPS_ARE_CAPPED", target.caps_loops.into()),
         ("IN_WINDOWS", sight.in_windows.into()),
         ("TICKETS", plan.tickets.into()),
+        ("STRIDES", plan.strides.into()),
         ("WINDOW_VALUES", plan.window),
         ("LANE_ITEMS", plan.rounds * plan.grain),
         ("ROW_TURNS", plan.row_turns),
@@ -197,7 +198,7 @@ impl<'a> Composer<'a> {
         let mut constants = self.constants.clone();
         if let Some((acc, words)) = split {
             constants.push(("WORDS", words));
-            self.source.library(format!("const WORDS = {words}u;\n{}", acc.declare_word_casts()));
+            self.source.library(format!("const WORDS = {words}u;\n{}", acc.declare_word_casts("")));
         }
         parts.iter().try_for_each(|part| match part {
             Part::Library(text) => {
@@ -206,9 +207,19 @@ impl<'a> Composer<'a> {
             }
             Part::ForStep(step, part) if self.plan.step == Some(*step) => self.add_parts(slice::from_ref(part), None),
             Part::ForStep(..) => Ok(()),
+            Part::EmitList => self.add_emit_list(),
             Part::Helpers(snippet) => self.source.helpers(snippet),
             Part::Function { signature, body } => self.add_function(signature, body),
         })
+    }
+
+    fn add_emit_list(&mut self) -> Result<()> {
+        let suits = |output: &Value| output.words(self.target.features) == Some(1) && self.plan.window > 1;
+        let Some(output) = self.kernel.output().map(Value::from).filter(suits) else {
+            return self.add_parts(&[shader_file!("ops/emit_unlisted.wgsl")], None);
+        };
+        self.source.library(output.declare_word_casts("output_"));
+        self.add_parts(&[shader_file!("ops/emit_list.wgsl")], None)
     }
 
     fn add_collective(&mut self, number: usize, collective: &Collective, team: &Team) -> Result<()> {

@@ -39,6 +39,8 @@ pub(crate) enum Part {
     Library(Text),
     /// A file that is left out if the plan has the other step.
     ForStep(Step, Box<Part>),
+    /// `emit_list.wgsl`, or what stands in for it if the output or the plan does not suit a list.
+    EmitList,
     Helpers(Snippet),
     /// The signature may use the aliases `Item` and `Acc`.
     Function {
@@ -54,7 +56,7 @@ impl Part {
 
     fn snippet(&self) -> Option<&Snippet> {
         match self {
-            Self::Library(_) | Self::ForStep(..) => None,
+            Self::Library(_) | Self::ForStep(..) | Self::EmitList => None,
             Self::Helpers(snippet) | Self::Function { body: snippet, .. } => Some(snippet),
         }
     }

@@ -154,13 +154,14 @@ impl Value {
         format!("{aliases} const LOWEST = {lowest}; const HIGHEST = {highest};")
     }
 
-    /// Declares `to_words` and `from_words`, for the accumulator.
-    pub fn declare_word_casts(&self) -> String {
+    /// Declares `to_words` and `from_words`, each after `prefix`.
+    pub fn declare_word_casts(&self, prefix: &str) -> String {
         let mut words = Vec::new();
         let joined = self.split("value", &mut words);
+        let (name, count) = (&self.name, words.len());
         format!(
-            "fn to_words(value: Acc) -> array<u32, WORDS> {{ return array<u32, WORDS>({}); }}
-fn from_words(words: array<u32, WORDS>) -> Acc {{ return {joined}; }}",
+            "fn {prefix}to_words(value: {name}) -> array<u32, {count}> {{ return array<u32, {count}>({}); }}
+fn {prefix}from_words(words: array<u32, {count}>) -> {name} {{ return {joined}; }}",
             words.join(", ")
         )
     }

@@ -144,3 +144,22 @@ async fn a_change_of_mind_in_a_tile_that_is_split_is_an_error() {
         assert!(whole_buffer(&gpu, &values).await[32 * lanes as usize..].iter().all(|word| *word == POISON));
     }
 }
+
+#[gpu_test]
+async fn a_change_of_mind_in_a_tile_that_is_listed_is_an_error() {
+    let gpu = gpu().await;
+    let lanes = few_lanes(&gpu);
+    let force = Force { lanes: Some(lanes), rounds: Some(1), grain: Some(2), window: Some(lanes), ..Force::default() };
+    let gpu = gpu.forcing(force);
+    let body =
+        wgsl!("calls++; for (var k = 0u; k < select(2u - i % 2u, later[i % 2u], calls > 2u); k++) { emit(1u); }");
+    for later in [[3u32, 1], [1, 1], [1, 2]] {
+        let values = poisoned(&gpu, &[], 8 * lanes as usize);
+        submit(&gpu, |rec| {
+            let each = rec.range(2 * lanes as usize).helpers(wgsl!("var<private> calls: u32;"));
+            each.uniform("later", later).emit_into(&values, body.clone())
+        });
+        assert_matches!(gpu.read_async(&values).await, Err(Error::RunsDisagree { .. }), "{later:?}");
+        assert!(whole_buffer(&gpu, &values).await[3 * lanes as usize..].iter().all(|word| *word == POISON));
+    }
+}

@@ -258,20 +258,45 @@ async fn maps_fuse_into_every_operation_over_a_range() {
     }
 }
 
-/// From tiles that fill a second window, through tiles that are split, to those that are written without one.
+/// From tiles that fill a second window, through tiles that are listed or split, to those that are written without one.
 #[gpu_test]
 async fn emit_is_right_at_every_density() {
     let gpu = gpu().await;
     let body = wgsl!("for (var k = 0u; k < x; k++) { emit(i ^ (k << 20u)); }");
     for force in each_part_once(&gpu) {
         let gpu = gpu.forcing(force);
-        for (below, one_long) in [(4, 0), (9, 0), (16, 0), (16, 15_000), (60, 0), (200, 0)] {
+        for (below, one_long) in [(3, 0), (4, 0), (4, 300), (9, 0), (16, 0), (16, 15_000), (60, 0), (200, 0)] {
             let mut counts: Vec<u32> = words(5003).iter().map(|word| word % below).collect();
             counts[2500] = one_long;
             let rows = counts.iter().zip(0..).map(|(&count, i)| Vec::from_iter((0..count).map(|k| i ^ (k << 20))));
             let (rows, counts): (Vec<Vec<u32>>, _) = (rows.collect(), gpu.upload(&counts).unwrap());
             let found = run(&gpu, |rec| rec.each(&counts).emit_rows::<u32>(body.clone())).await;
             assert!(gpu.read_rows_async(&found).await.unwrap() == rows, "{force:?}, {below}, {one_long}");
+        }
+    }
+}
+
+#[gpu_test]
+async fn a_few_values_for_each_item_are_right_however_often_their_list_fills() {
+    let gpu = gpu().await;
+    let body = wgsl!("for (var k = 0u; k < x; k++) { emit(f32(4u * i + k)); }");
+    let repeated = |counts: &[u32]| counts.repeat(1667);
+    let inputs = [
+        repeated(&[1, 1, 1]),
+        repeated(&[2, 1, 1]),
+        repeated(&[0, 3, 0]),
+        words(5003).iter().map(|word| word % 4).collect(),
+    ];
+    // The shape that a GPU gets, with a list of a few entries, and of most of a tile's.
+    for (variant, window) in each_part_once(&gpu).into_iter().zip([2, 30, 400]) {
+        let (lanes, window) = (Some(few_lanes(&gpu)), Some(window));
+        let force = Force { lanes, rounds: Some(4), grain: Some(4), window, ..variant };
+        for counts in &inputs {
+            let expected =
+                Vec::from_iter(counts.iter().zip(0..).flat_map(|(&x, i)| (0..x).map(move |k| (4 * i + k) as f32)));
+            let counts = gpu.upload(counts).unwrap();
+            let found = compute(&gpu.forcing(force), |rec| rec.each(&counts).emit(body.clone())).await;
+            assert_same(&found, &expected, force);
         }
     }
 }
