@@ -22,12 +22,14 @@ fn tile_index(tile: u32, turn: u32) -> u32 {
     return (tile * ROUNDS + turn) * LANES + lane();
 }
 
-// Returns how many of the tile's items are in the class that has this lane's number.
-fn rank_tile(tile: u32) -> u32 {
+fn clear_counts() {
     if lane() < CLASSES {
         atomicStore(&tile_counts[lane()], 0u);
     }
     workgroupBarrier();
+}
+
+fn rank_tile(tile: u32) {
     for (var r = 0u; r < ROUNDS; r++) { // unrolled
         let index = min(tile_index(tile, r), item_count - 1u);
         classes[r] = class_of(measure(item_of(read_source(index), index), index));
@@ -37,6 +39,10 @@ fn rank_tile(tile: u32) -> u32 {
             ranks[r] = atomicAdd(&tile_counts[classes[r]], 1u);
         }
     }
+}
+
+// How many of the items that were ranked are in the class that has this lane's number.
+fn count_of_own_class() -> u32 {
     workgroupBarrier();
     return select(0u, atomicLoad(&tile_counts[lane() % CLASSES]), lane() < CLASSES);
 }
@@ -44,11 +50,16 @@ fn rank_tile(tile: u32) -> u32 {
 @compute @workgroup_size(LANES)
 fn count_classes(place: Place, grid: Grid) {
     take_place(place);
-    let tile = flat_group(grid.id, grid.extent);
-    if tile >= tile_count(begin_call()) {
+    let first_tile = flat_group(grid.id, grid.extent);
+    let tiles = tile_count(begin_call());
+    if first_tile >= tiles {
         return;
     }
-    let count = rank_tile(tile);
+    clear_counts();
+    for (var tile = first_tile; tile < tiles; tile += grid.extent.x * grid.extent.y) {
+        rank_tile(tile);
+    }
+    let count = count_of_own_class();
     if count > 0u {
         atomicAdd(&scratch.head[CLASS_COUNTS + lane()], count);
     }

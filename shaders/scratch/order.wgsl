@@ -2,19 +2,10 @@
 
 var<workgroup> tile_starts: array<u32, CLASSES>;
 
-@compute @workgroup_size(LANES)
-fn order_by_class(place: Place, grid: Grid) {
-    take_place(place);
-    let tile = flat_group(grid.id, grid.extent);
-    // The counts are zero between calls.
-    if tile == 0u && lane() < CLASSES {
-        atomicStore(&scratch.head[CLASS_COUNTS + lane()], 0u);
-    }
-    let tiles = tile_count(begin_call()) * agree_on(scratch.is_sorted[0]);
-    if tile >= tiles {
-        return;
-    }
-    let count = rank_tile(tile);
+fn order_tile(tile: u32) {
+    clear_counts();
+    rank_tile(tile);
+    let count = count_of_own_class();
     if count > 0u {
         let start = atomicAdd(&scratch.head[CLASS_CURSORS + lane()], count);
         tile_starts[lane()] = start;
@@ -28,6 +19,20 @@ fn order_by_class(place: Place, grid: Grid) {
         if tile_index(tile, r) < item_count && position < item_count {
             order[position] = tile_index(tile, r);
         }
+    }
+}
+
+@compute @workgroup_size(LANES)
+fn order_by_class(place: Place, grid: Grid) {
+    take_place(place);
+    let first_tile = flat_group(grid.id, grid.extent);
+    // The counts are zero between calls.
+    if first_tile == 0u && lane() < CLASSES {
+        atomicStore(&scratch.head[CLASS_COUNTS + lane()], 0u);
+    }
+    let tiles = tile_count(begin_call()) * agree_on(scratch.is_sorted[0]);
+    for (var tile = first_tile; tile < tiles; tile += grid.extent.x * grid.extent.y) {
+        order_tile(tile);
     }
     end_call();
 }

@@ -7,7 +7,7 @@ fn index_at(position: u32) -> u32 {
     if is_sorted {
         index = order[position];
     }
-    return min(index, item_count - 1u);
+    return index;
 }
 
 fn run_in(place: u32, group: u32, index: u32) {

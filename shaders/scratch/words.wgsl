@@ -58,6 +58,16 @@ fn clear_together(assignment: Assignment, lane_index: u32) {
     storageBarrier();
 }
 
+struct Numbered {
+    index: u32,
+    source: Source,
+}
+
+fn source_at(position: u32) -> Numbered {
+    let index = min(index_at(position), item_count - 1u);
+    return Numbered(index, read_source(index));
+}
+
 fn work_through(assignment: Assignment, lane_index: u32, place: u32) {
     memory = place;
     var is_clear = place == IN_ARENA;
@@ -67,10 +77,22 @@ fn work_through(assignment: Assignment, lane_index: u32, place: u32) {
     origin = assignment.base + lane_index;
     spacing = assignment.width;
     var left = select(0u, assignment.end - assignment.first, lane_index < assignment.width);
+    // Each item is read while the one before it is worked on. In the arena, the work is too long to gain from that.
+    let reads_ahead = place != IN_ARENA;
+    var next: Numbered;
+    if reads_ahead {
+        next = source_at(assignment.first + lane_index);
+    }
     for (var position = assignment.first + lane_index; left > lane_index; position += assignment.stride) {
         left -= min(left, assignment.stride);
-        let index = index_at(position);
-        let item = item_of(read_source(index), index);
+        if !reads_ahead {
+            next = source_at(position);
+        }
+        let index = next.index;
+        let item = item_of(next.source, index);
+        if reads_ahead {
+            next = source_at(position + select(0u, assignment.stride, left > lane_index));
+        }
         let words = measure(item, index);
         if words > assignment.capacity {
             own_fault = RUNS_DISAGREE;
