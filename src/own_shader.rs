@@ -96,8 +96,8 @@ impl OwnShader<'_> {
             let outline = Outline::new(source, entry_point.as_deref(), settings, context.target)?;
             let plan = |job: TeamJob| {
                 let (device, ranking) = (&context.capabilities, &context.ranking.lock());
-                Launch { device, ranking, force: &Default::default(), job: &job, exchanges: &[], tasks: *workgroups }
-                    .plan()
+                let (force, tasks) = (&Default::default(), *workgroups);
+                Launch { device, ranking, force, job: &job, exchanges: &[], tasks, may_be_short: false }.plan()
             };
             // A length may be computed from the lanes, so each number of them needs a look of its own.
             let counts = std::iter::successors(Some(32), |lanes| Some(2 * lanes));

@@ -26,9 +26,12 @@ impl<T: Element> GpuVec<T> {
         Ok(Self { storage: Arc::new(storage(element_bytes)?), element: PhantomData })
     }
 
-    /// A vector that is an error to read until something writes it.
-    pub(crate) fn uncomputed(context: &Context, capacity: usize) -> Result<Self> {
-        Self::new(context, |element_bytes| Storage::allocate(context, element_bytes, capacity as u64, Contents::Any))
+    fn to_be_filled(context: &Context, len: usize, contents: Contents) -> Result<Self> {
+        Self::new(context, |element_bytes| {
+            let mut storage = Storage::allocate(context, element_bytes, len as u64, contents)?;
+            storage.starts_full = true;
+            Ok(storage)
+        })
     }
 
     /// The same vector, as elements of another type of the same size.
@@ -69,22 +72,22 @@ impl<T> fmt::Debug for GpuVec<T> {
 impl Gpu {
     /// Copies `values` into a new vector.
     pub fn upload<T: Element>(&self, values: &[T]) -> Result<GpuVec<T>> {
-        let vector = GpuVec::uncomputed(&self.context, values.len())?;
+        let vector = GpuVec::to_be_filled(&self.context, values.len(), Contents::Any)?;
         self.write(&vector, values)?;
         Ok(vector)
     }
 
     /// An empty vector with room for `capacity` elements, for the `_into` forms to fill.
     pub fn with_capacity<T: Element>(&self, capacity: usize) -> Result<GpuVec<T>> {
-        let vector = GpuVec::uncomputed(&self.context, capacity)?;
+        let allocate = |element_bytes| Storage::allocate(&self.context, element_bytes, capacity as u64, Contents::Any);
+        let vector = GpuVec::new(&self.context, allocate)?;
         vector.storage.set_len(&self.context, 0);
         Ok(vector)
     }
 
     /// A vector of `len` zeros.
     pub fn zeros<T: Element>(&self, len: usize) -> Result<GpuVec<T>> {
-        let allocate = |element_bytes| Storage::allocate(&self.context, element_bytes, len as u64, Contents::Zeros);
-        let vector = GpuVec::new(&self.context, allocate)?;
+        let vector = GpuVec::to_be_filled(&self.context, len, Contents::Zeros)?;
         vector.storage.set_len(&self.context, vector.storage.capacity());
         Ok(vector)
     }

@@ -15,14 +15,11 @@ struct Scratch {
     cells: array<atomic<u32>>,
 }
 
-// Where workgroups may start out of order, tickets make sure that every earlier tile has been started.
-fn draw_tile(group: u32, tiles: u32) -> u32 {
-    if TICKETS == 0u {
-        return group;
-    }
+// Where workgroups may start out of order, or take several tiles, tickets make sure that every earlier tile has been started.
+fn draw_ticket(draws: u32) -> u32 {
     if lane() == 0u {
         let ticket = atomicAdd(&scratch.head[TICKET_WORD], 1u);
-        if ticket == tiles - 1u {
+        if ticket == draws - 1u {
             atomicStore(&scratch.head[TICKET_WORD], 0u);
         }
         post(ticket);
@@ -76,17 +73,7 @@ fn most_descents(own: u32) -> u32 {
     return min(own, 60000u) * (min(own / LANES, 60000u) + 2u);
 }
 
-@compute @workgroup_size(LANES)
-fn single_pass(place: Place, grid: Grid) {
-    let group = flat_group(grid.id, grid.extent);
-    let tiles = begin_tiles(place, group);
-    // Earlier windows have published all their entries, so nobody helps a tile that is out of sight.
-    let own_tiles = window_of(tiles);
-    if group >= own_tiles.y - own_tiles.x {
-        return;
-    }
-    let own = own_tiles.x + draw_tile(group, own_tiles.y - own_tiles.x);
-
+fn take_tile(own: u32, tiles: u32) {
     // Helping runs the very instructions that the owner would, so it gives the same bits and needs
     // no more registers. The mailbox holds `tile` unless a lane has given up on an earlier one.
     var tile = own;
@@ -142,6 +129,34 @@ fn single_pass(place: Place, grid: Grid) {
     store(own, carry, crews);
     if own == tiles - 1u && lane() == 0u {
         finish(combine(carry, crews.total));
+    }
+}
+
+@compute @workgroup_size(LANES)
+fn single_pass(place: Place, grid: Grid) {
+    let group = flat_group(grid.id, grid.extent);
+    let tiles = begin_tiles(place, group);
+    // Earlier windows have published all their entries, so nobody helps a tile that is out of sight.
+    let own_tiles = window_of(tiles);
+    let count = own_tiles.y - own_tiles.x;
+    if group >= count {
+        return;
+    }
+    let groups = grid.extent.x * grid.extent.y;
+    let takes_several = STRIDES != 0u && count > groups;
+    loop {
+        var number = group;
+        if TICKETS != 0u || takes_several {
+            // Each workgroup that takes several draws one too many.
+            number = draw_ticket(count + select(0u, groups, takes_several));
+        }
+        if number >= count {
+            break;
+        }
+        take_tile(own_tiles.x + number, tiles);
+        if !takes_several {
+            break;
+        }
     }
     end_call();
 }

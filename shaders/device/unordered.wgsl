@@ -6,18 +6,24 @@ struct Scratch {
 
 @compute @workgroup_size(LANES)
 fn append_tiles(place: Place, grid: Grid) {
-    let tile = flat_group(grid.id, grid.extent);
-    if tile >= begin_tiles(place, tile) {
+    let group = flat_group(grid.id, grid.extent);
+    let tiles = begin_tiles(place, group);
+    if group >= tiles {
         return;
     }
-    let crews = scan_crews(load(tile));
-    var start = 0u;
-    if lane() == 0u {
-        start = take_for_tile(crews.total);
+    for (var tile = group; tile < tiles; tile += grid.extent.x * grid.extent.y) {
+        let crews = scan_crews(load(tile));
+        var start = 0u;
+        if lane() == 0u {
+            start = take_for_tile(crews.total);
+        }
+        prepare(tile, crews);
+        store(tile, agree_on(start), crews);
+        if STRIDES == 0u {
+            break;
+        }
     }
-    prepare(tile, crews);
-    store(tile, agree_on(start), crews);
-    if tile == 0u && lane() == 0u {
+    if group == 0u && lane() == 0u {
         finish(0u);
     }
     end_call();

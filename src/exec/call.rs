@@ -39,6 +39,11 @@ impl Items {
         self.storage().map_or(u32::MAX, |storage| storage.block().reach).min(self.capacity())
     }
 
+    /// Whether there may be far fewer than the capacity.
+    pub fn may_be_short(&self) -> bool {
+        matches!(self, Self::Vector(storage) | Self::SizedBy(storage, _) if !storage.starts_full)
+    }
+
     pub fn storage(&self) -> Option<&Arc<Storage>> {
         match self {
             Self::Range(_) | Self::SizedBy(..) => None,
@@ -149,8 +154,8 @@ impl Call {
         let force = &bound.window_job.as_ref().map_or(*force, |job| job.restrict(force));
         let mut plan = match self.kernel.team {
             Some(_) => {
-                Launch { device, ranking, force, job: &self.team, exchanges: &survey.exchanges, tasks: job.items }
-                    .plan()?
+                let (exchanges, Job { items: tasks, may_be_short, .. }) = (&survey.exchanges, job);
+                Launch { device, ranking, force, job: &self.team, exchanges, tasks, may_be_short }.plan()?
             }
             None if !self.kernel.scratch.is_empty() => self.scratch_job(context, &survey).plan(device, force)?,
             None => plan::plan(device, ranking, &job, force)?,
@@ -235,6 +240,7 @@ impl Call {
             work: self.work,
             items: self.steps(),
             rows: self.walked_rows(),
+            may_be_short: self.items.may_be_short(),
             ignores_size: self.has_guessed_size
                 && (holds_totals || self.work == Work::Reduce)
                 && kernel.acc.has_floats(),

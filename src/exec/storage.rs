@@ -132,6 +132,8 @@ pub(crate) struct Storage {
     pub max_elements: u32,
     /// Whether its capacity may come from what a line of code needed in an earlier job.
     pub is_guessed: bool,
+    /// Whether it was made for as many elements as it has room for. Only speed depends on it.
+    pub starts_full: bool,
     block: Mutex<Block>,
     /// Held while the host grows, writes or copies it, each of which takes several steps.
     pub host_turn: ReentrantMutex<()>,
@@ -142,7 +144,8 @@ impl Storage {
         let header = context.buffer("wgpu-ragged header", size_of::<Header>() as u64, USAGE | BufferUsages::UNIFORM)?;
         let (device, element_bytes) = (context.device.clone(), block.element_bytes);
         let (block, host_turn) = (Mutex::new(block), ReentrantMutex::new(()));
-        Ok(Self { device, header, element_bytes, growable, max_elements, is_guessed: false, block, host_turn })
+        let (is_guessed, starts_full) = (false, false);
+        Ok(Self { device, header, element_bytes, growable, max_elements, is_guessed, starts_full, block, host_turn })
     }
 
     /// Storage whose header says "not computed" until something writes it.
@@ -170,7 +173,8 @@ impl Storage {
         len: u64,
     ) -> Result<Self> {
         let block = Block::wrap(context, element_bytes, buffer, elements)?;
-        let storage = Self::new(context, block, false, context.max_elements(element_bytes))?;
+        let starts_full = len == u64::from(block.capacity);
+        let storage = Self { starts_full, ..Self::new(context, block, false, context.max_elements(element_bytes))? };
         storage.set_len(context, len as u32);
         Ok(storage)
     }

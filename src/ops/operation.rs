@@ -168,6 +168,8 @@ impl<'r, 'a> Operation<'r, 'a> {
                 let allocate = |element_bytes| {
                     let mut storage = Storage::allocate(self.context(), element_bytes, capacity, Contents::Any)?;
                     storage.is_guessed = self.is_guessed;
+                    storage.starts_full =
+                        matches!(room, Room::Exact(_) | Room::Moved) && !self.draft.items.may_be_short();
                     Ok(storage)
                 };
                 (GpuVec::new(self.context(), allocate)?, follows_items)

@@ -26,14 +26,17 @@ pub fn plan(device: &Capabilities, ranking: &Ranking, job: &Job, force: &Force) 
     };
     // A short reduce gains from being one dispatch, where the look-back is fast at all.
     let look_back_is_fast = ranking.variants(Work::Scan).next().is_some_and(|(_, carry)| carry == Carry::LookBack);
-    let is_short_reduce = job.work == Work::Reduce && job.size() <= tuning::LOOK_BACK_REDUCE_ITEMS;
+    let is_short_reduce = |step| {
+        let Shape { lanes, rounds, grain } = fitted_shape(device, job, Some(step), Some(Carry::LookBack));
+        job.work == Work::Reduce && job.size().div_ceil(lanes * rounds * grain) <= tuning::LOOK_BACK_REDUCE_TILES
+    };
     let mut variants: Vec<_> = ranking.variants(job.work).collect();
-    variants.sort_by_key(|(_, carry)| match carry {
+    variants.sort_by_key(|(step, carry)| match carry {
         _ if force.carry == Some(Carry::Unordered) => 0,
         Carry::OneWorkgroup if job.size() <= tuning::ONE_WORKGROUP_ITEMS => 0,
         Carry::LookBack if job.acc_words > Some(tuning::FAST_LOOK_BACK_WORDS) => 3,
         Carry::OneWorkgroup => 4,
-        Carry::LookBack if is_short_reduce && look_back_is_fast => 1,
+        Carry::LookBack if look_back_is_fast && is_short_reduce(*step) => 1,
         _ => 2,
     });
     let forced = |(step, carry): (Step, Carry)| (force.step.unwrap_or(step), force.carry.unwrap_or(carry));
@@ -79,8 +82,15 @@ fn plan_variant(
     let lanes = force.lanes.unwrap_or(lanes);
     let stages = job.work == Work::Emit && job.output_bytes <= tuning::MAX_STAGED_BYTES;
     let window = if stages { tuning::WINDOW_BYTES_PER_LANE.saturating_mul(lanes) / job.output_bytes.max(4) } else { 0 };
-    let is_long = device.trusted && job.items > tuning::SMALL_TILE_ITEMS;
-    let strides = carry.is_none() && !device.caps_loops && (is_long || force.max_chunks.is_some());
+    let (striding_pays, striding_groups) = match carry {
+        None => (job.items > tuning::SMALL_TILE_ITEMS, tuning::STRIDING_GROUPS),
+        // A tile of a reduce is over too soon to pay for its ticket.
+        _ => (job.has_much_room() && job.work != Work::Reduce, tuning::ROOMY_GROUPS),
+    };
+    let has_group_for_each_tile = matches!(carry, None | Some(Carry::LookBack | Carry::Unordered));
+    let strides = has_group_for_each_tile
+        && !device.caps_loops
+        && ((device.trusted && striding_pays) || force.max_chunks.is_some());
     let mut plan = Plan {
         step,
         carry,
@@ -89,7 +99,7 @@ fn plan_variant(
         grain: force.grain.unwrap_or(grain),
         window: force.window.unwrap_or(window),
         tickets: force.tickets.unwrap_or(!device.starts_in_order),
-        max_chunks: force.max_chunks.unwrap_or(if strides { tuning::STRIDING_GROUPS } else { tuning::MAX_CHUNKS }),
+        max_chunks: force.max_chunks.unwrap_or(if strides { striding_groups } else { tuning::chunks(job) }),
         strides,
         row_turns: 0,
         polls: force.polls.unwrap_or(tuning::POLLS),
@@ -151,7 +161,7 @@ pub(super) fn workgroup_bytes(plan: &Plan, job: &Job) -> u64 {
     let array = |len: u64, bytes: u32| (len.max(1) * u64::from(bytes)).next_multiple_of(16);
     let totals = if plan.step.is_some() { array(plan.max_crews().into(), job.acc_bytes) } else { 0 };
     let has_window = job.work == Work::Emit || plan.routine.is_some();
-    let window = if has_window { array(plan.window.into(), job.output_bytes) } else { 0 };
+    let window = if has_window { array(plan.window.into(), job.output_bytes.max(4)) } else { 0 };
     let word_for_each_lane = if plan.routine.is_some() { array(plan.lanes.into(), 4) } else { 0 };
     let trades_bits = job.work == Work::Select && plan.step == Some(Step::Blelloch);
     let stretches = if trades_bits { array(plan.lanes.into(), 8) } else { 0 };

@@ -21,6 +21,8 @@ pub(crate) struct Launch<'a> {
     pub exchanges: &'a [Exchange],
     /// The most tasks that there can be.
     pub tasks: u32,
+    /// Whether there may be far fewer.
+    pub may_be_short: bool,
 }
 
 impl ArrayJob {
@@ -152,7 +154,9 @@ impl Launch<'_> {
         check_limit("bytes for one team's arrays", team_bytes, storage_room, advice)?;
         let in_flight = (tuning::TEAM_STORAGE_BYTES.min(storage_room).checked_div(team_bytes))
             .map_or(MAX_TEAMS, |fitting| fitting.clamp(1, tuning::TEAMS_WITH_STORAGE.into()) as u32);
-        let teams = self.tasks.min(in_flight).min(self.force.max_chunks.unwrap_or(MAX_TEAMS)).max(1);
+        let spares_idle_teams = self.may_be_short && self.device.trusted && !self.device.caps_loops;
+        let most = if spares_idle_teams { tuning::STRIDING_GROUPS } else { MAX_TEAMS };
+        let teams = self.tasks.min(in_flight).min(self.force.max_chunks.unwrap_or(most)).max(1);
 
         let fixed = own_bytes + total_bytes(&group(Memory::Workgroup, true));
         let limit = self.device.workgroup_bytes.into();

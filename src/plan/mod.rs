@@ -103,6 +103,8 @@ pub struct Job {
     pub items: u32,
     /// How many of those are rows.
     pub rows: u32,
+    /// Whether the real number may be far smaller.
+    pub may_be_short: bool,
     /// Whether to plan alike for any number of items, as floats must not round by a capacity that was only guessed.
     pub ignores_size: bool,
     /// The bytes that a lane holds for each item.
@@ -128,9 +130,13 @@ pub struct Job {
 }
 
 impl Job {
+    fn has_much_room(&self) -> bool {
+        self.may_be_short && self.items > tuning::ROOMY_ITEMS
+    }
+
     /// The number of items that the variant and its tiles are chosen for.
     fn size(&self) -> u32 {
-        if self.ignores_size { tuning::LOOK_BACK_REDUCE_ITEMS } else { self.items }
+        if self.ignores_size { tuning::USUAL_ITEMS } else { self.items }
     }
 }
 
@@ -192,7 +198,7 @@ pub struct Plan {
     pub window: u32,
     /// For the look-back, whether workgroups draw their tiles from a counter instead of going by their number.
     pub tickets: bool,
-    /// For reduce-then-scan, teams, threads with scratch and many independent items, the most workgroups.
+    /// The most workgroups, where each takes several tiles or tasks in turn.
     pub max_chunks: u32,
     /// For the look-back, how often to ask for a tile's total before computing it.
     pub polls: u32,
@@ -202,7 +208,7 @@ pub struct Plan {
     pub scratch: Option<ScratchPlan>,
     /// A routine's `window` is its stage in workgroup memory.
     pub(crate) routine: Option<Routine>,
-    /// Whether independent items have at most `max_chunks` workgroups.
+    /// Whether workgroups take several tiles in turn where they would otherwise have one each.
     pub(crate) strides: bool,
     /// For a reduce of rows, those that a lane reads ahead.
     pub(crate) row_turns: u32,
@@ -269,7 +275,7 @@ impl Plan {
         match self.carry {
             Some(Carry::OneWorkgroup) => 1,
             Some(Carry::ReduceThenScan) => tiles.min(self.max_chunks),
-            None if self.routine.is_some() || self.strides => tiles.min(self.max_chunks),
+            _ if self.routine.is_some() || self.strides => tiles.min(self.max_chunks),
             None if self.team.is_some() || self.scratch.is_some() => self.max_chunks,
             Some(Carry::LookBack | Carry::Unordered) | None => tiles,
         }
@@ -278,9 +284,10 @@ impl Plan {
     /// The workgroups for the dispatch at `position` among the kernel's.
     pub(crate) fn dispatch(&self, position: usize, work: Work, items: u32) -> u32 {
         match (self.scratch.is_some_and(|scratch| scratch.memory.is_none()), position) {
-            (true, 0 | 2) => items.div_ceil(self.tile_items()).max(1),
+            (true, 0 | 2) => items.div_ceil(self.tile_items()).clamp(1, tuning::SORTING_GROUPS),
             (true, 1) => self.max_chunks.div_ceil(self.lanes),
             (false, 1) if work == Work::Sort => self.lanes,
+            (false, _) if work == Work::Sort && self.strides => self.workgroups(items).min(tuning::ROOMY_GROUPS),
             (false, 1) if work == Work::Reduce => 1,
             _ => self.workgroups(items),
         }
@@ -291,7 +298,9 @@ impl Plan {
     pub fn scratch_bytes(&self, job: &Job) -> u64 {
         let each = match self.carry {
             Some(Carry::ReduceThenScan) => job.acc_bytes,
-            Some(Carry::LookBack) => 4 * self.entry_cells(),
+            Some(Carry::LookBack) => {
+                return u64::from(job.items.div_ceil(self.tile_items()).max(1)) * u64::from(4 * self.entry_cells());
+            }
             None if job.in_long_rows => return self.count_bytes(2 * whole_chunks(job.items)),
             None if job.work == Work::Sort => return self.count_bytes(self.workgroups(job.items)),
             None if job.work == Work::RowReduce => 2 * job.acc_bytes,

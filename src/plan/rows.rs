@@ -65,6 +65,7 @@ pub(crate) fn longest_merge_sort(
         work: Work::RowSort,
         items: 0,
         rows: 0,
+        may_be_short: false,
         ignores_size: false,
         item_bytes: entry_bytes,
         output_bytes: entry_bytes,

@@ -14,13 +14,18 @@ pub(super) struct Shape {
 pub(super) const ONE_WORKGROUP_ITEMS: u32 = 2048;
 /// Up to this many items, tiles are small, so that there are enough of them to fill the device.
 pub(super) const SMALL_TILE_ITEMS: u32 = 1 << 20;
-/// Up to this many items, a reduce gains from being one dispatch.
-pub(super) const LOOK_BACK_REDUCE_ITEMS: u32 = 1 << 24;
+/// Up to this many tiles, a reduce gains from being one dispatch.
+pub(super) const LOOK_BACK_REDUCE_TILES: u32 = 1 << 14;
+/// The size that a job is planned for if its own must not count.
+pub(super) const USUAL_ITEMS: u32 = 1 << 24;
 /// Lanes for tiles that had to be cut down. A look-back's blocks are as long, and each waits for the last.
 pub(super) const CUT_TILE_LANES: u32 = 256;
-pub(super) const MAX_CHUNKS: u32 = 2048;
-/// The most workgroups for independent items.
+/// The most workgroups for independent items, and for tasks that may be far fewer than there is room for.
 pub(super) const STRIDING_GROUPS: u32 = 64 * MULTIPROCESSORS;
+/// A vector that may be far from full gets at most so many workgroups, if it has room for more items than this.
+/// Each idle one would take 0.6 ns to start, and taking tiles in turns costs a full vector up to 5%.
+pub(super) const ROOMY_ITEMS: u32 = 1 << 24;
+pub(super) const ROOMY_GROUPS: u32 = 16 * MULTIPROCESSORS;
 /// The windows of a long vector share those, but each gets at least this many.
 pub(super) const WINDOW_CHUNKS: u32 = 256;
 pub(super) const POLLS: u32 = 256;
@@ -68,12 +73,17 @@ pub(super) fn wide_shape(job: &Job, step: Option<Step>) -> Option<Shape> {
     match (job.work, job.item_bytes) {
         _ if step != Some(Step::Subgroups) => None,
         (Work::Scan, 9..=16) => Some(shape(256, 16, 1)),
-        (Work::Scan, 33..=64) => Some(shape(128, 2, 1)),
+        (Work::Scan, 33..=64) => Some(shape(64, 2, 1)),
         (Work::Reduce, 17..=64) => Some(shape(256, 4, 1)),
         (Work::RowReduce, 5..=8) => Some(shape(64, 4, 4)),
         (Work::RowReduce, 33..=64) => Some(shape(32, 4, 1)),
         _ => None,
     }
+}
+
+/// The most chunks for reduce-then-scan. Each of a scan's combines the totals of all those before it.
+pub(super) fn chunks(job: &Job) -> u32 {
+    if job.work == Work::Scan && job.acc_bytes > 32 { 6 * MULTIPROCESSORS } else { 2048 }
 }
 
 pub(super) const FEWEST_TEAM_LANES: u32 = 32;
@@ -97,6 +107,8 @@ pub(super) const WORKGROUP_TOTALS: [u64; 18] =
 /// For threads with scratch: the lanes of a workgroup, and the items that each lane sorts.
 pub(super) const SCRATCH_LANES: u32 = 256;
 pub(super) const SORTING_ROUNDS: u32 = 8;
+/// The most workgroups that sort them.
+pub(super) const SORTING_GROUPS: u32 = 16 * MULTIPROCESSORS;
 /// The most words of a thread's scratch in private memory, and in a workgroup's pool, and the size of that pool.
 pub(super) const MOST_IN_PRIVATE: u32 = 4;
 pub(super) const MOST_IN_PRIVATE_ON_CPU: u32 = 32;

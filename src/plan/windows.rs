@@ -55,6 +55,8 @@ impl WindowJob {
         let (Span { len, reach }, tile) = (self.items, plan.tile_items());
         let mut tiles = len.div_ceil(tile).max(1);
         if len > reach {
+            // A single pass would be left with too few workgroups.
+            plan.strides &= plan.carry.is_none();
             let chunks = (plan.max_chunks / len.div_ceil(reach.max(1))).max(tuning::WINDOW_CHUNKS.min(plan.max_chunks));
             let tiles_each = 1 << (reach / tile / chunks).max(1).ilog2();
             let unit = (ALIGNMENT >> tile.trailing_zeros()).max(tiles_each);

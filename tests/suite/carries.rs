@@ -40,6 +40,17 @@ async fn tiles_may_start_in_any_order() {
 }
 
 #[gpu_test]
+async fn a_few_workgroups_take_turns_with_all_tiles() {
+    let gpu = gpu().await;
+    let (force, tile) = (short_look_backs(&gpu).last().unwrap(), 8 * few_lanes(&gpu) as usize);
+    // Each call finds the tickets as the one before left them.
+    for (groups, tiles, stall_every) in [(1, 5, 0), (3, 4, 0), (3, 3, 0), (7, 70, 3), (3, 0, 0)] {
+        let force = Force { max_chunks: Some(groups), stall_every: Some(stall_every), polls: Some(2), ..force };
+        check_all(&gpu.forcing(force), tiles * tile, 10 * tile, force).await;
+    }
+}
+
+#[gpu_test]
 async fn floats_repeat_bit_for_bit_whoever_computes_a_tile() {
     let gpu = gpu().await;
     let floats: Vec<f32> =

@@ -28,6 +28,7 @@ fn job(work: Work, items: u32) -> Job {
         work,
         items,
         rows: 0,
+        may_be_short: false,
         ignores_size: false,
         item_bytes: 4,
         output_bytes: 4,
@@ -76,6 +77,18 @@ fn the_best_ranked_variant_that_fits_is_chosen() {
     assert_eq!(choice(job(Work::Scan, 1)), Ok(ranked[0]), "one workgroup is not ranked");
     assert_eq!(choice(Job { in_place: true, ..job(Work::Scan, 1 << 24) }), Ok(ranked[1]));
     assert_mentions(&choice(job(Work::Emit, 1 << 24)).unwrap_err(), &["every variant failed"]);
+}
+
+#[test]
+fn a_vector_with_much_room_starts_few_workgroups() {
+    for work in [Work::Scan, Work::Select, Work::Emit, Work::Append] {
+        let full = job(work, 1 << 27);
+        let [when_full, otherwise] =
+            [false, true].map(|may_be_short| plan(&DESKTOP, &Job { may_be_short, ..full }, &Force::default()).unwrap());
+        assert_eq!(when_full.workgroups(full.items), full.items / when_full.tile_items());
+        assert!(otherwise.workgroups(full.items) < 4096, "{otherwise:?}");
+        assert_eq!(otherwise.scratch_bytes(&full), when_full.scratch_bytes(&full));
+    }
 }
 
 #[test]

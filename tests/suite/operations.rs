@@ -125,6 +125,25 @@ async fn a_length_far_below_the_capacity() {
 }
 
 #[gpu_test]
+async fn only_a_vector_that_may_be_far_from_full_shares_its_workgroups() {
+    let gpu = gpu().await;
+    let room = (1 << 24) + 1;
+    let (full, roomy) = (gpu.zeros::<u32>(room).unwrap(), gpu.with_capacity(room).unwrap());
+    gpu.write(&roomy, &words(777)).unwrap();
+    let shares = |items, first_keeps_some: bool| {
+        let plans = gpu.plan(|rec| {
+            let items = if first_keeps_some { rec.filter(items, IS_ODD) } else { rec.each(items).map(wgsl!("x")) }?;
+            rec.each(&items).emit::<u32>(EMIT_FEW)
+        });
+        let plan = &plans.unwrap()[1].1;
+        plan.carry == Some(Carry::LookBack) && plan.workgroups(room as u32) < room as u32 / plan.tile_items()
+    };
+    let can_share = gpu.capabilities().trusted && !gpu.capabilities().caps_loops;
+    assert_eq!([shares(&full, false), shares(&full, true), shares(&roomy, false)], [false, can_share, can_share]);
+    assert_same(&compute(&gpu, |rec| rec.each(&roomy).emit(EMIT_FEW)).await, &emitted(&words(777)).0, "emit");
+}
+
+#[gpu_test]
 async fn scans_and_maps_work_in_place() {
     let gpu = gpu().await;
     let in_place = forces(&gpu).into_iter().filter(|force| force.carry != Some(Carry::LookBack));
