@@ -1,4 +1,4 @@
-// Checks every row, OCTET for each item, and gives `note_starts` a bit for each offset, a word at a time.
+// Checks every row, OCTET at a time, and gives `note_starts` a bit for each offset, a word at a time.
 
 fn check_octet(group: u32) {
     let first = group * OCTET;
@@ -10,11 +10,35 @@ fn check_octet(group: u32) {
         starts[k] = offset(min(first + k, rows()));
     }
     let last_end = offset(min(first + OCTET, rows()));
+    var has_bad_row = last_end > header_1.len;
     for (var k = 0u; k < OCTET; k++) { // unrolled
-        let end = select(starts[(k + 1u) % OCTET], last_end, k == OCTET - 1u);
-        is_good_named0(min(first + k, rows() - 1u), vec2(starts[k], end), header_1.len);
-        starts[k] = min(starts[k], header_1.len);
+        has_bad_row |= select(starts[(k + 1u) % OCTET], last_end, k == OCTET - 1u) < starts[k];
     }
+    if has_bad_row {
+        for (var row = first; row < min(first + OCTET, rows()); row++) {
+            is_good_named0(row, vec2(offset(row), offset(row + 1u)), header_1.len);
+        }
+    } else if starts[OCTET - 1u] / 32u - starts[0] / 32u < 2u {
+        note_in_two_words(starts);
+    } else {
+        note_in_any_words(starts);
+    }
+}
+
+// Short rows are many, and lanes that note their words at the same turns do not wait for each other.
+fn note_in_two_words(starts: array<u32, OCTET>) {
+    var bits = vec2(0u);
+    for (var k = 0u; k < OCTET; k++) { // unrolled
+        let bit = 1u << (starts[k] % 32u);
+        bits |= select(vec2(0u, bit), vec2(bit, 0u), starts[k] / 32u == starts[0] / 32u);
+    }
+    note_starts(starts[0] / 32u, bits.x);
+    if bits.y != 0u {
+        note_starts(starts[0] / 32u + 1u, bits.y);
+    }
+}
+
+fn note_in_any_words(starts: array<u32, OCTET>) {
     var bits = 0u;
     for (var k = 0u; k < OCTET; k++) { // unrolled
         bits |= 1u << (starts[k] % 32u);

@@ -233,7 +233,7 @@ impl Call {
         let holds_totals = matches!(self.work, Work::Scan | Work::RowReduce);
         let held =
             [kernel.source.bytes(), kernel.item().bytes()].into_iter().chain(holds_totals.then(|| kernel.acc.bytes()));
-        let searches = kernel.segments.as_ref().is_some_and(|segments| segments.searches);
+        let waits_long = kernel.segments.as_ref().is_some_and(|segments| segments.waits_long);
         // A sort stages a word for each value beside its key.
         let staged = if matches!(self.work, Work::Sort | Work::RowSort) { kernel.outputs.len() as u32 } else { 1 };
         Job {
@@ -248,7 +248,7 @@ impl Call {
             output_bytes: kernel.output().map_or(0, |ty| staged * ty.stride() as u32),
             acc_bytes: kernel.scanned_bytes() as u32,
             acc_words: survey.acc_words,
-            code_size: if searches { usize::MAX } else { survey.code_size },
+            code_size: if waits_long { usize::MAX } else { survey.code_size },
             in_place: kernel.origin == Origin::InPlace,
             has_other_vectors: kernel.outputs.len() > 1
                 || kernel.named.iter().any(|named| named.access.binds_elements()),

@@ -111,9 +111,8 @@ impl Recorder<'_> {
         // From the output, so that the radix passes inherit a bad row.
         let mut sorted = self.each(&output.0.cast::<K::Words>()).within(offsets);
         let probes =
-            sorted.pass(output.0.storage.clone(), move |keys| keys.div_ceil(longest)).uniform("longest", longest);
-        let mut probes = probes.uniform("most_chunks", SORT_CHUNKS).uniform("fewest_keys", SORT_CHUNK_KEYS);
-        probes.draft.kernel.segments.get_or_insert_default().searches = true;
+            sorted.probing(output.0.storage.clone(), move |keys| keys.div_ceil(longest)).uniform("longest", longest);
+        let probes = probes.uniform("most_chunks", SORT_CHUNKS).uniform("fewest_keys", SORT_CHUNK_KEYS);
         let (body, hooks) = (shader_file!("sort/list_chunks.wgsl"), shader_file!("ops/emit_values.wgsl"));
         probes.emission("sort", Work::Emit, body, hooks)?.record_into(Room::Unknown, Some(&chunks))?;
         Ok((output, chunks))

@@ -192,8 +192,8 @@ pub(crate) struct Team {
 /// For items that lie in rows, whose offsets are the first named vector.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Segments {
-    /// Whether each item searches all rows. That is a long chain of waits, so a lane should take only one.
-    pub searches: bool,
+    /// Whether each item searches or checks rows. That is a chain of waits, so a lane should take only one.
+    pub waits_long: bool,
     /// Whether the items come from ranges, which are then the second named vector.
     pub from_ranges: bool,
     /// An operator on the kernel's `acc` that starts anew with each row.

@@ -21,11 +21,18 @@ impl<'a, T: Element> Each<'_, 'a, T, InRows> {
 
     /// Starts a pass over a range whose length follows a vector's capacity. It can see the offsets, and how many
     /// items there are.
-    pub(in crate::ops) fn pass(&mut self, sized_by: Arc<Storage>, len: impl Sizing) -> Each<'_, 'a, u32> {
+    fn pass(&mut self, sized_by: Arc<Storage>, len: impl Sizing) -> Each<'_, 'a, u32> {
         let (offsets, items) = (self.offsets(), GpuVec::<u32>::from_storage(self.source()));
         let mut pass: Each<u32> = Each::new(self.recorder, Items::SizedBy(sized_by, Arc::new(len)), Origin::Range);
         (pass.draft.location, pass.draft.step_of) = (self.draft.location, self.draft.step_of);
         pass.within(&offsets).bind("items".into(), &items, Access::Length).recast()
+    }
+
+    /// A [`pass`](Self::pass) that searches or checks the rows.
+    pub(in crate::ops) fn probing(&mut self, sized_by: Arc<Storage>, len: impl Sizing) -> Each<'_, 'a, u32> {
+        let mut pass = self.pass(sized_by, len);
+        pass.draft.kernel.segments.get_or_insert_default().waits_long = true;
+        pass
     }
 
     /// Lets snippets find their item's row, if they ask for it. `next` is one that is yet to be added.
@@ -49,7 +56,7 @@ impl<'a, T: Element> Each<'_, 'a, T, InRows> {
             CHECK,
             shader_file!("in_rows/hints.wgsl"),
         ];
-        let pass = self.pass(self.source(), longer_job).with(parts);
+        let pass = self.probing(self.source(), longer_job).with(parts);
         pass.operation::<u32>(name, Work::ForEach)?.record_into(Room::Moved, Some(&hints))?;
         let ranges = self.segments().from_ranges.then_some(shader_file!("in_rows/ranges.wgsl"));
         Ok(match locates {
@@ -67,7 +74,7 @@ impl<'a, T: Element> Each<'_, 'a, T, InRows> {
         let heads = self.recorder.spare::<u32>(Spare::Heads, words(self.source().capacity()) as usize)?;
         self.pass(self.source(), words).map_into(&heads, wgsl!("0u"))?;
         let note_starts = Part::library("fn note_starts(word: u32, bits: u32) { atomicOr(&noted[word], bits); }");
-        let pass = self.pass(self.offsets().storage, |offsets| offsets.div_ceil(OCTET));
+        let pass = self.probing(self.offsets().storage, |offsets| offsets.div_ceil(OCTET));
         let pass = pass.bind("noted".into(), &heads, Access::HiddenAtomic).with([note_starts, CHECK]);
         pass.visiting(name, Part::library("fn body(group: u32, index: u32) { check_octet(group); }"))?;
         Ok(self.bind("heads".into(), &heads, Access::Hidden))
