@@ -1,4 +1,5 @@
 // Emit, with where each item's values start. If `LAST_OFFSETS` is 1, the total follows as a last offset.
+// The operation supplies that, and `offset_is_wanted`.
 
 var<private> stored_sum: u32;
 
@@ -10,6 +11,10 @@ fn offsets_fit() -> bool {
 fn store_offsets(lane_run: u32, lane_start: u32) {
     var start = lane_start;
     stored_sum = 0u;
+    var wanted: array<bool, ROUNDS>;
+    for (var r = 0u; r < ROUNDS; r++) { // unrolled
+        wanted[r] = offset_is_wanted(index_of(lane_run + r, 0u));
+    }
     for (var r = 0u; r < ROUNDS; r++) { // unrolled
         var starts: array<u32, GRAIN>;
         for (var k = 0u; k < GRAIN; k++) { // unrolled
@@ -17,7 +22,7 @@ fn store_offsets(lane_run: u32, lane_start: u32) {
             stored_sum += start;
             start += counts[r][k];
         }
-        if (lane_run + r) * GRAIN < item_count && offsets_fit() {
+        if (lane_run + r) * GRAIN < item_count && offsets_fit() && wanted[r] {
             write_offsets_run(lane_run + r, starts, item_count + LAST_OFFSETS);
         }
     }

@@ -71,7 +71,8 @@ impl<'r, 'a, T: Element> Each<'r, 'a, T> {
         values: Option<&GpuVec<U>>,
         offsets: Option<&GpuVec<u32>>,
     ) -> Result<(GpuVec<U>, GpuVec<u32>)> {
-        let each = self.with([Part::library("const LAST_OFFSETS = 1u;")]);
+        let all_offsets = "const LAST_OFFSETS = 1u; fn offset_is_wanted(index: u32) -> bool { return true; }";
+        let each = self.with([Part::library(all_offsets)]);
         let mut operation =
             each.emission("emit", Work::Emit, Part::body(body), shader_file!("ops/emit_offsets.wgsl"))?;
         let values = operation.output("output", Room::Unknown, values)?;

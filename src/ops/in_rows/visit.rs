@@ -81,10 +81,14 @@ impl<'r, 'a, T: Element> Each<'r, 'a, T, InRows> {
         self.filter_in_rows(predicate, Some((offsets, values)))
     }
 
-    fn flat(mut self, name: &'static str, snippet: &Snippet) -> Result<Each<'r, 'a, T>> {
+    fn flat(self, name: &'static str, snippet: &Snippet) -> Result<Each<'r, 'a, T>> {
+        self.packed(name, snippet, true).map(Each::recast)
+    }
+
+    fn packed(mut self, name: &'static str, snippet: &Snippet, checks: bool) -> Result<Self> {
         self.pack_ranges(Spare::Packed)?;
         self.segments().visits_outside = true;
-        Ok(self.locating(name, Some(snippet), true)?.recast())
+        self.locating(name, Some(snippet), checks)
     }
 
     fn regrouping<U: Element>(&mut self, name: &'static str, target: Target<U>) -> Result<Regrouping> {
@@ -99,8 +103,8 @@ impl<'r, 'a, T: Element> Each<'r, 'a, T, InRows> {
 
     fn emit_in_rows<U: Element>(mut self, body: Snippet, target: Target<U>) -> Result<Ragged<U>> {
         let (regrouping, hooks) = (self.regrouping("emit_rows", target)?, shader_file!("ops/emit_offsets.wgsl"));
-        // Items that fill a binding leave no room for a last offset.
-        let each = self.flat("emit_rows", &body)?.with([Part::library("const LAST_OFFSETS = 0u;")]);
+        let each: Each<T> = self.packed("emit_rows", &body, false)?.with_heads("emit_rows")?.recast();
+        let each = each.with([shader_file!("ops/emit_rows.wgsl")]);
         let mut operation = each.emission("emit_rows", Work::Emit, Part::body(body), hooks)?;
         let values = operation.output("output", Room::Unknown, target.map(|(_, values)| values))?;
         operation.output("offsets", Room::Exact(0), Some(&regrouping.places))?;
