@@ -3,7 +3,7 @@
 // For each SPAN items, `places` has the count before them, and a word of their flags if they are several. The first
 // count is zero, so SPAN stands in its place.
 
-const SPAN = select(1u, min(MIN_WIDTH, 32u), GRAIN == 1u);
+const SPAN = select(1u, FLAG_SPAN, GRAIN == 1u);
 
 fn pass_by(index: u32, kept_before: u32, item: Item, is_kept: bool) {
     let flags = flags_from_here(is_kept);

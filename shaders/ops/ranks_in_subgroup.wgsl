@@ -25,7 +25,9 @@ fn kept_before_run(turn: u32) -> u32 {
     return kept_before;
 }
 
-// A bit for the flag of this lane, and for those of the lanes after it, up to a multiple of 32.
+const FLAG_SPAN = min(MIN_WIDTH, 32u);
+
+// A bit for the flag of this lane, and for those of the lanes after it, up to a multiple of FLAG_SPAN.
 fn flags_from_here(flag: bool) -> u32 {
     let ballot = subgroupBallot(flag);
     var own_word = 0u;

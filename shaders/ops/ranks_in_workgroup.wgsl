@@ -5,6 +5,7 @@
 var<workgroup> stretches: array<vec2<u32>, LANES>;
 
 var<private> stretch_bits: u32;
+var<private> bits_from_run: u32;
 
 fn run_of(tile: u32, turn: u32) -> u32 {
     return (tile * ROUNDS + turn) * LANES + lane();
@@ -32,9 +33,13 @@ fn begin_ranks(kept_before_stretch: u32) {
 fn kept_before_run(turn: u32) -> u32 {
     let run = turn * LANES + lane();
     let stretch = stretches[run / ROUNDS];
+    bits_from_run = stretch.x >> (run % ROUNDS * GRAIN);
     return stretch.y + countOneBits(stretch.x & ((1u << (run % ROUNDS * GRAIN)) - 1u));
 }
 
+const FLAG_SPAN = select(1u, ROUNDS, (ROUNDS & (ROUNDS - 1u)) == 0u);
+
+// A bit for the first item of the lane's run, and for those after it, up to a multiple of FLAG_SPAN.
 fn flags_from_here(flag: bool) -> u32 {
-    return u32(flag);
+    return bits_from_run;
 }

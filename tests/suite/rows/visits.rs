@@ -1,5 +1,6 @@
 use std::assert_matches;
 
+use wgpu_ragged::plan::Force;
 use wgpu_ragged::{Error, GpuVec, Monoid, wgsl};
 
 use super::*;
@@ -33,7 +34,9 @@ async fn each_item_knows_its_index_row_and_rank() {
 async fn filter_and_emit_keep_rows_apart_with_each_carry() {
     let gpu = gpu().await;
     let body = wgsl!("for (var k = 0u; k < (x + row) % 3u; k++) { emit(rank + k); }");
-    for force in each_part_once(&gpu) {
+    // How many flags share a word goes by the shape.
+    let shaped = [32, 3].map(|rounds| Force { rounds: Some(rounds), grain: Some(1), ..each_part_once(&gpu)[1] });
+    for force in each_part_once(&gpu).into_iter().chain(shaped) {
         let gpu = gpu.forcing(force);
         for lengths in [mixed_lengths(256), vec![], vec![0, 0]] {
             let rows = cut(&lengths, |len| words(len).iter().map(|word| word / 2).collect());
