@@ -2,7 +2,7 @@
 
 fn check_octet(group: u32) {
     let first = group * OCTET;
-    if first > rows() || rows() == 0u {
+    if first >= header_0.len {
         return;
     }
     var starts: array<u32, OCTET>;

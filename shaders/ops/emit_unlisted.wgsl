@@ -1,4 +1,4 @@
-// In place of `emit_list.wgsl`, for values of several words. They gain little from a list, and lose by being taken apart.
+// In place of `emit_list.wgsl`, for values that are not one word. They gain little from a list, and lose by being taken apart.
 
 var<workgroup> window: array<Output, WINDOW_SLOTS>;
 

@@ -80,7 +80,7 @@ fn work_through(assignment: Assignment, lane_index: u32, place: u32) {
     // Each item is read while the one before it is worked on. In the arena, the work is too long to gain from that.
     let reads_ahead = place != IN_ARENA;
     var next: Numbered;
-    if reads_ahead {
+    if reads_ahead && left > lane_index {
         next = source_at(assignment.first + lane_index);
     }
     for (var position = assignment.first + lane_index; left > lane_index; position += assignment.stride) {

@@ -184,8 +184,7 @@ impl Call {
     ) -> Variant {
         let sets_only_outputs =
             !self.outputs.is_empty() && self.settlements().all(|(_, _, effect)| effect == Effect::SetsLen);
-        let has_spare_bindings = self.kernel.storage_buffers() + self.outputs.len()
-            <= context.limits.max_storage_buffers_per_shader_stage as usize;
+        let has_spare_bindings = context.has_storage_buffers(self.kernel.storage_buffers() + self.outputs.len());
         let reads_such_a_header = self.outputs.iter().any(|output| self.names(&output.storage));
         Variant {
             plan: plan.compiled_part(),

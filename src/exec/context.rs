@@ -84,6 +84,10 @@ impl Context {
         }
     }
 
+    pub fn has_storage_buffers(&self, count: usize) -> bool {
+        count <= self.limits.max_storage_buffers_per_shader_stage as usize
+    }
+
     /// The most elements of this size that a vector can hold. One of empty elements is only a count.
     pub fn max_elements(&self, element_bytes: u32) -> u32 {
         elements_in(self.limits.max_buffer_size / 16 * 16, element_bytes)

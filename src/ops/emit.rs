@@ -8,6 +8,8 @@ use crate::plan::Work;
 use crate::vec::GpuVec;
 use crate::wgsl::{Part, Snippet, shader_file};
 
+pub(super) const ALL_OFFSETS: Part = Part::library("fn offset_is_wanted(index: u32) -> bool { return true; }");
+
 impl<'r, 'a, T: Element> Each<'r, 'a, T> {
     /// Every value that `body` passes to `emit(value)`, packed, in the order of the items and of the calls.
     ///
@@ -71,8 +73,7 @@ impl<'r, 'a, T: Element> Each<'r, 'a, T> {
         values: Option<&GpuVec<U>>,
         offsets: Option<&GpuVec<u32>>,
     ) -> Result<(GpuVec<U>, GpuVec<u32>)> {
-        let all_offsets = "const LAST_OFFSETS = 1u; fn offset_is_wanted(index: u32) -> bool { return true; }";
-        let each = self.with([Part::library(all_offsets)]);
+        let each = self.with([Part::library("const LAST_OFFSETS = 1u;"), ALL_OFFSETS]);
         let mut operation =
             each.emission("emit", Work::Emit, Part::body(body), shader_file!("ops/emit_offsets.wgsl"))?;
         let values = operation.output("output", Room::Unknown, values)?;

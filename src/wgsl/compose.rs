@@ -214,8 +214,10 @@ impl<'a> Composer<'a> {
     }
 
     fn add_emit_list(&mut self) -> Result<()> {
-        let suits = |output: &Value| output.words(self.target.features) == Some(1) && self.plan.window > 1;
-        let Some(output) = self.kernel.output().map(Value::from).filter(suits) else {
+        // An `f16` would pass through an `f32`, and lose the bits of a NaN.
+        let is_one_word = |output: &Value| output.words(self.target.features) == Some(1);
+        let output = self.kernel.output().filter(|output| output.bytes() == 4 && self.plan.window > 1);
+        let Some(output) = output.map(Value::from).filter(is_one_word) else {
             return self.add_parts(&[shader_file!("ops/emit_unlisted.wgsl")], None);
         };
         self.source.library(output.declare_word_casts("output_"));

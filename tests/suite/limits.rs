@@ -55,6 +55,18 @@ async fn rows_that_fill_a_binding_can_emit() {
 }
 
 #[gpu_test]
+async fn an_emit_in_rows_can_use_every_storage_buffer() {
+    let gpu = gpu_with_limits(Limits::default()).await;
+    let rows = gpu.upload_rows(&[vec![1u32, 2], vec![], vec![3]]).unwrap();
+    let (copies, added) = (gpu.upload(&[2u32, 9, 1]).unwrap(), gpu.upload(&[10u32, 20, 30]).unwrap());
+    let body = wgsl!("for (var k = 0u; k < copies[row]; k++) { emit(x + added[row]); }");
+    let found =
+        run(&gpu, |rec| rec.in_rows(&rows).input("copies", &copies).input("added", &added).emit_rows::<u32>(body))
+            .await;
+    assert_eq!(gpu.read_rows_async(&found).await.unwrap(), [vec![11, 11, 12, 12], vec![], vec![33]]);
+}
+
+#[gpu_test]
 async fn a_full_buffer_of_two_bindings() {
     let gpu = gpu_with_limits(Limits::default()).await;
     let len = (256 << 20) / 4;

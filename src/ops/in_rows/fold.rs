@@ -11,7 +11,7 @@ use crate::ragged::Ragged;
 use crate::recorder::Recorder;
 use crate::vec::GpuVec;
 use crate::wgsl::operators::Extreme;
-use crate::wgsl::{Part, shader_file};
+use crate::wgsl::{Access, Part, shader_file};
 
 const TOTAL: Part = shader_file!("in_rows/plain_result.wgsl");
 
@@ -64,7 +64,7 @@ impl<T: Element> Each<'_, '_, T, InRows> {
         self.segments().visits_outside = true;
         let parts =
             [kind, shader_file!("ops/fold.wgsl"), shader_file!("ops/scan.wgsl"), shader_file!("ops/scan_rows.wgsl")];
-        let each = self.through_ranges().locating("scan", None, false)?.with_heads("scan")?.with(parts);
+        let each = self.through_ranges().locating("scan", None, false)?.with_heads("scan", Access::Hidden)?.with(parts);
         let values = each.operation::<T>("scan", Work::Scan)?.record_into(Room::Exact(0), output)?;
         Ok(Ragged::from_offsets(&offsets, &values))
     }

@@ -69,7 +69,7 @@ impl<'a, T: Element> Each<'_, 'a, T, InRows> {
     }
 
     /// Checks the rows, and names `heads`, which has a bit for each offset.
-    pub(super) fn with_heads(mut self, name: &'static str) -> Result<Self> {
+    pub(super) fn with_heads(mut self, name: &'static str, access: Access) -> Result<Self> {
         let words = |items: u32| items / 32 + 1;
         let heads = self.recorder.spare::<u32>(Spare::Heads, words(self.source().capacity()) as usize)?;
         self.pass(self.source(), words).map_into(&heads, wgsl!("0u"))?;
@@ -77,6 +77,6 @@ impl<'a, T: Element> Each<'_, 'a, T, InRows> {
         let pass = self.probing(self.offsets().storage, |offsets| offsets.div_ceil(OCTET));
         let pass = pass.bind("noted".into(), &heads, Access::HiddenAtomic).with([note_starts, CHECK]);
         pass.visiting(name, Part::library("fn body(group: u32, index: u32) { check_octet(group); }"))?;
-        Ok(self.bind("heads".into(), &heads, Access::Hidden))
+        Ok(self.bind("heads".into(), &heads, access))
     }
 }

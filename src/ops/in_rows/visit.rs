@@ -7,11 +7,12 @@ use crate::element::Element;
 use crate::error::{Result, Stage};
 use crate::exec::{Spare, check_apart, named_roles};
 use crate::ops::each::{Each, InRows};
+use crate::ops::emit::ALL_OFFSETS;
 use crate::ops::operation::{Operation, Room, Target};
 use crate::plan::Work;
 use crate::ragged::Ragged;
 use crate::vec::GpuVec;
-use crate::wgsl::{Part, Snippet, shader_file};
+use crate::wgsl::{Access, Part, Snippet, shader_file};
 use crate::{include_wgsl, wgsl};
 
 impl<'r, 'a, T: Element> Each<'r, 'a, T, InRows> {
@@ -103,8 +104,16 @@ impl<'r, 'a, T: Element> Each<'r, 'a, T, InRows> {
 
     fn emit_in_rows<U: Element>(mut self, body: Snippet, target: Target<U>) -> Result<Ragged<U>> {
         let (regrouping, hooks) = (self.regrouping("emit_rows", target)?, shader_file!("ops/emit_offsets.wgsl"));
-        let each: Each<T> = self.packed("emit_rows", &body, false)?.with_heads("emit_rows")?.recast();
-        let each = each.with([shader_file!("ops/emit_rows.wgsl")]);
+        let each = self.packed("emit_rows", &body, false)?;
+        // The two outputs take a binding each. The heads only save time, so they do without if none is left.
+        let has_spare_binding = each.recorder.gpu.context.has_storage_buffers(each.draft.kernel.storage_buffers() + 3);
+        let (heads, wanted) = match has_spare_binding {
+            true => (Access::Hidden, shader_file!("ops/emit_rows.wgsl")),
+            false => (Access::Length, ALL_OFFSETS),
+        };
+        // Items that fill a binding leave no room for a last offset.
+        let parts = [Part::library("const LAST_OFFSETS = 0u;"), wanted];
+        let each: Each<T> = each.with_heads("emit_rows", heads)?.with(parts).recast();
         let mut operation = each.emission("emit_rows", Work::Emit, Part::body(body), hooks)?;
         let values = operation.output("output", Room::Unknown, target.map(|(_, values)| values))?;
         operation.output("offsets", Room::Exact(0), Some(&regrouping.places))?;

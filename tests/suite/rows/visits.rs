@@ -1,6 +1,6 @@
 use std::assert_matches;
 
-use wgpu_ragged::plan::Force;
+use wgpu_ragged::plan::{Force, Step};
 use wgpu_ragged::{Error, GpuVec, Monoid, wgsl};
 
 use super::*;
@@ -34,9 +34,7 @@ async fn each_item_knows_its_index_row_and_rank() {
 async fn filter_and_emit_keep_rows_apart_with_each_carry() {
     let gpu = gpu().await;
     let body = wgsl!("for (var k = 0u; k < (x + row) % 3u; k++) { emit(rank + k); }");
-    // How many flags share a word goes by the shape.
-    let shaped = [32, 3].map(|rounds| Force { rounds: Some(rounds), grain: Some(1), ..each_part_once(&gpu)[1] });
-    for force in each_part_once(&gpu).into_iter().chain(shaped) {
+    for force in each_part_once(&gpu) {
         let gpu = gpu.forcing(force);
         for lengths in [mixed_lengths(256), vec![], vec![0, 0]] {
             let rows = cut(&lengths, |len| words(len).iter().map(|word| word / 2).collect());
@@ -49,6 +47,30 @@ async fn filter_and_emit_keep_rows_apart_with_each_carry() {
             let found = compute_rows(&gpu, |rec| rec.in_rows(&ragged).capacity(1).emit_rows::<u32>(body.clone())).await;
             assert_same(&found, &emitted, force);
         }
+    }
+}
+
+#[gpu_test]
+async fn an_emit_in_no_rows_takes_no_offset_from_an_earlier_one() {
+    let gpu = gpu().await;
+    let [some, none] = [&[0, 2, 4][..], &[2]].map(|offsets| gpu.upload_ragged(offsets, &[1u32, 2, 3, 4]).unwrap());
+    let (offsets, values) = (gpu.with_capacity(3).unwrap(), gpu.with_capacity::<u32>(8).unwrap());
+    submit(&gpu, |rec| {
+        let mut twice = |rows| rec.in_rows(rows).emit_rows_into(&offsets, &values, wgsl!("emit(x); emit(x);"));
+        twice(&some).and_then(|_| twice(&none))
+    });
+    assert_eq!(read(&gpu, &offsets).await, [0]);
+}
+
+#[gpu_test]
+async fn a_filter_keeps_rows_apart_however_many_flags_share_a_word() {
+    let gpu = gpu().await;
+    let rows = cut(&mixed_lengths(256), words);
+    let (ragged, kept) = (sliced(&gpu, &rows), Vec::from_iter(rows.iter().map(|row| odd(row))));
+    for rounds in [32, 3] {
+        let shape = Force { step: Some(Step::Blelloch), rounds: Some(rounds), grain: Some(1), ..Force::default() };
+        let found = compute_rows(&gpu.forcing(shape), |rec| rec.in_rows(&ragged).filter(IS_ODD)).await;
+        assert_same(&found, &kept, rounds);
     }
 }
 
