@@ -7,6 +7,8 @@
 //
 // Nobody waits without a bound. After some polls a workgroup does the stalled tile's work itself
 // (Smith, Levien and Owens, "Decoupled Fallback", SPAA 2025).
+//
+// `one_ticket.wgsl` or `many_tickets.wgsl` supplies `take_tiles`.
 
 // Atomics are relaxed, so no flag can vouch for another word. Each cell holds 16 bits of the value
 // under the 16-bit epoch of its call, which also saves clearing the cells between calls.
@@ -138,25 +140,9 @@ fn single_pass(place: Place, grid: Grid) {
     let tiles = begin_tiles(place, group);
     // Earlier windows have published all their entries, so nobody helps a tile that is out of sight.
     let own_tiles = window_of(tiles);
-    let count = own_tiles.y - own_tiles.x;
-    if group >= count {
+    if group >= own_tiles.y - own_tiles.x {
         return;
     }
-    let groups = grid.extent.x * grid.extent.y;
-    let takes_several = STRIDES != 0u && count > groups;
-    loop {
-        var number = group;
-        if TICKETS != 0u || takes_several {
-            // Each workgroup that takes several draws one too many.
-            number = draw_ticket(count + select(0u, groups, takes_several));
-        }
-        if number >= count {
-            break;
-        }
-        take_tile(own_tiles.x + number, tiles);
-        if !takes_several {
-            break;
-        }
-    }
+    take_tiles(own_tiles, tiles, group, grid.extent.x * grid.extent.y);
     end_call();
 }

@@ -82,15 +82,8 @@ fn plan_variant(
     let lanes = force.lanes.unwrap_or(lanes);
     let stages = job.work == Work::Emit && job.output_bytes <= tuning::MAX_STAGED_BYTES;
     let window = if stages { tuning::WINDOW_BYTES_PER_LANE.saturating_mul(lanes) / job.output_bytes.max(4) } else { 0 };
-    let (striding_pays, striding_groups) = match carry {
-        None => (job.items > tuning::SMALL_TILE_ITEMS, tuning::STRIDING_GROUPS),
-        // A tile of a reduce is over too soon to pay for its ticket.
-        _ => (job.has_much_room() && job.work != Work::Reduce, tuning::ROOMY_GROUPS),
-    };
-    let has_group_for_each_tile = matches!(carry, None | Some(Carry::LookBack | Carry::Unordered));
-    let strides = has_group_for_each_tile
-        && !device.caps_loops
-        && ((device.trusted && striding_pays) || force.max_chunks.is_some());
+    let strides = strides(device, job, force, carry);
+    let striding_groups = if carry.is_none() { tuning::STRIDING_GROUPS } else { tuning::ROOMY_GROUPS };
     let mut plan = Plan {
         step,
         carry,
@@ -127,6 +120,20 @@ fn plan_variant(
     }
     require(plan.scratch_bytes(job) <= device.binding_bytes / 2, "its scratch would not fit in a binding")?;
     Ok(plan)
+}
+
+/// Whether to start fewer workgroups than there may be tiles, where each tile could have its own.
+fn strides(device: &Capabilities, job: &Job, force: &Force, carry: Option<Carry>) -> bool {
+    let is_forced = force.max_chunks.is_some();
+    let is_wanted = match carry {
+        None => is_forced || (device.trusted && job.items > tuning::SMALL_TILE_ITEMS),
+        // A tile of a reduce is over too soon to pay for its ticket.
+        Some(Carry::LookBack | Carry::Unordered) => {
+            device.trusted && (is_forced || (job.has_much_room() && job.work != Work::Reduce))
+        }
+        Some(Carry::OneWorkgroup | Carry::ReduceThenScan) => false,
+    };
+    is_wanted && !device.caps_loops
 }
 
 pub(super) fn require(holds: bool, reason: &str) -> Result<()> {

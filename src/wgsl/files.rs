@@ -59,15 +59,14 @@ pub(super) fn plan_files(plan: &Plan, target: Target) -> Vec<Part> {
         files.extend(step_files(plan.step, None));
         files.push(shader_file!("workgroup/tile.wgsl"));
     }
+    let by_strides = |many, one| if plan.strides { many } else { one };
+    let tiles = by_strides(shader_file!("device/many_tiles.wgsl"), shader_file!("device/one_tile.wgsl"));
+    let tickets = by_strides(shader_file!("device/many_tickets.wgsl"), shader_file!("device/one_ticket.wgsl"));
     match plan.carry {
         None if plan.has_independent_items() => {
             files.extend(plan.step.map_or_default(|step| step_files(Some(step), None)));
             // In this order, naga meets a mistake of the user's in the first copy of their code.
-            files.extend([VISIT_RUNS, shader_file!("device/independent.wgsl")]);
-            files.push(match plan.strides {
-                true => shader_file!("device/many_tiles.wgsl"),
-                false => shader_file!("device/one_tile.wgsl"),
-            });
+            files.extend([VISIT_RUNS, shader_file!("device/independent.wgsl"), tiles]);
         }
         None if let Some(routine) = plan.routine => files.extend(routine_files(routine, plan.step)),
         None if plan.scratch.is_some() => {
@@ -82,11 +81,11 @@ pub(super) fn plan_files(plan: &Plan, target: Target) -> Vec<Part> {
             let has_private = plan.scratch.is_some_and(|scratch| scratch.most_in_private > 0);
             files.extend(has_private.then_some(shader_file!("scratch/sorted_private.wgsl")));
         }
-        Some(Carry::Unordered) => files.push(shader_file!("device/unordered.wgsl")),
+        Some(Carry::Unordered) => files.extend([shader_file!("device/unordered.wgsl"), tiles]),
         None => files.extend([shader_file!("team/tasks.wgsl"), shader_file!("team/loops.wgsl")]),
         Some(Carry::OneWorkgroup) => files.extend([SWEEP, shader_file!("device/one_workgroup.wgsl")]),
         Some(Carry::ReduceThenScan) => files.extend([SWEEP, CHUNKS, shader_file!("device/reduce_then_scan.wgsl")]),
-        Some(Carry::LookBack) => files.push(shader_file!("device/look_back.wgsl")),
+        Some(Carry::LookBack) => files.extend([shader_file!("device/look_back.wgsl"), tickets]),
     }
     files
 }

@@ -121,8 +121,8 @@ async fn a_huge_request_among_small_ones_overlaps_none() {
 async fn append_adds_every_value_at_each_tile_boundary() {
     let gpu = gpu().await;
     let steps = [Some(Step::Blelloch), gpu.capabilities().subgroup_widths.map(|_| Step::Subgroups)];
-    for step in steps.into_iter().flatten() {
-        let gpu = gpu.forcing(Force { step: Some(step), ..Force::default() });
+    for (step, max_chunks) in steps.into_iter().flatten().flat_map(|step| [(step, None), (step, Some(3))]) {
+        let gpu = gpu.forcing(Force { step: Some(step), max_chunks, ..Force::default() });
         let (arena, mut expected) = (gpu.arena(0).unwrap(), Vec::new());
         let tile = gpu.plan(|rec| rec.range(1).append(&arena, EMIT_FEW)).unwrap()[0].1.tile_items() as usize;
         for len in [0, 1, tile - 1, tile, tile + 1, 100_000] {
@@ -130,7 +130,7 @@ async fn append_adds_every_value_at_each_tile_boundary() {
             run(&gpu, |rec| rec.each(&input).append(&arena, EMIT_FEW)).await;
             expected.extend(emitted(&words(len)).0);
             expected.sort();
-            assert_same(&sorted(&gpu, &arena).await, &expected, (step, len));
+            assert_same(&sorted(&gpu, &arena).await, &expected, (step, max_chunks, len));
         }
     }
 }
