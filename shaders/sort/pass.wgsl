@@ -97,7 +97,7 @@ fn count_digits(place: Place, grid: Grid) {
         if !is_alone(chunk) {
             scratch.cells[cell(lane(), chunk.first_column + chunk.place)] = count_keys(keys_of(chunk));
         }
-        if !HAS_MANY_ROWS && STRIDES == 0u {
+        if !HAS_MANY_ROWS {
             break;
         }
     }
@@ -252,7 +252,7 @@ fn move_keys(place: Place, grid: Grid) {
     for (var number = flat_group(grid.id, grid.extent); number < chunks; number += grid.extent.x * grid.extent.y) {
         // Last chunk first: what the count read last may still be in the cache.
         move_chunk(chunks - 1u - number);
-        if !HAS_MANY_ROWS && STRIDES == 0u {
+        if !HAS_MANY_ROWS {
             break;
         }
     }

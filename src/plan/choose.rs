@@ -26,17 +26,14 @@ pub fn plan(device: &Capabilities, ranking: &Ranking, job: &Job, force: &Force) 
     };
     // A short reduce gains from being one dispatch, where the look-back is fast at all.
     let look_back_is_fast = ranking.variants(Work::Scan).next().is_some_and(|(_, carry)| carry == Carry::LookBack);
-    let is_short_reduce = |step| {
-        let Shape { lanes, rounds, grain } = fitted_shape(device, job, Some(step), Some(Carry::LookBack));
-        job.work == Work::Reduce && job.size().div_ceil(lanes * rounds * grain) <= tuning::LOOK_BACK_REDUCE_TILES
-    };
+    let is_short_reduce = job.work == Work::Reduce && job.size() <= tuning::LOOK_BACK_REDUCE_ITEMS;
     let mut variants: Vec<_> = ranking.variants(job.work).collect();
-    variants.sort_by_key(|(step, carry)| match carry {
+    variants.sort_by_key(|(_, carry)| match carry {
         _ if force.carry == Some(Carry::Unordered) => 0,
         Carry::OneWorkgroup if job.size() <= tuning::ONE_WORKGROUP_ITEMS => 0,
         Carry::LookBack if job.acc_words > Some(tuning::FAST_LOOK_BACK_WORDS) => 3,
         Carry::OneWorkgroup => 4,
-        Carry::LookBack if look_back_is_fast && is_short_reduce(*step) => 1,
+        Carry::LookBack if is_short_reduce && look_back_is_fast => 1,
         _ => 2,
     });
     let forced = |(step, carry): (Step, Carry)| (force.step.unwrap_or(step), force.carry.unwrap_or(carry));
@@ -127,9 +124,8 @@ fn strides(device: &Capabilities, job: &Job, force: &Force, carry: Option<Carry>
     let is_forced = force.max_chunks.is_some();
     let is_wanted = match carry {
         None => is_forced || (device.trusted && job.items > tuning::SMALL_TILE_ITEMS),
-        // A tile of a reduce is over too soon to pay for its ticket.
         Some(Carry::LookBack | Carry::Unordered) => {
-            device.trusted && (is_forced || (job.has_much_room() && job.work != Work::Reduce))
+            device.trusted && (is_forced || (job.may_be_short && job.items > tuning::ROOMY_ITEMS))
         }
         Some(Carry::OneWorkgroup | Carry::ReduceThenScan) => false,
     };

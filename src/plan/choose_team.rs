@@ -154,7 +154,8 @@ impl Launch<'_> {
         check_limit("bytes for one team's arrays", team_bytes, storage_room, advice)?;
         let in_flight = (tuning::TEAM_STORAGE_BYTES.min(storage_room).checked_div(team_bytes))
             .map_or(MAX_TEAMS, |fitting| fitting.clamp(1, tuning::TEAMS_WITH_STORAGE.into()) as u32);
-        let spares_idle_teams = self.may_be_short && self.device.trusted && !self.device.caps_loops;
+        let has_much_room = self.may_be_short && self.tasks > tuning::ROOMY_TASKS;
+        let spares_idle_teams = has_much_room && self.device.trusted && !self.device.caps_loops;
         let most = if spares_idle_teams { tuning::STRIDING_GROUPS } else { MAX_TEAMS };
         let teams = self.tasks.min(in_flight).min(self.force.max_chunks.unwrap_or(most)).max(1);
 

@@ -130,13 +130,9 @@ pub struct Job {
 }
 
 impl Job {
-    fn has_much_room(&self) -> bool {
-        self.may_be_short && self.items > tuning::ROOMY_ITEMS
-    }
-
     /// The number of items that the variant and its tiles are chosen for.
     fn size(&self) -> u32 {
-        if self.ignores_size { tuning::USUAL_ITEMS } else { self.items }
+        if self.ignores_size { tuning::LOOK_BACK_REDUCE_ITEMS } else { self.items }
     }
 }
 
@@ -287,7 +283,6 @@ impl Plan {
             (true, 0 | 2) => items.div_ceil(self.tile_items()).clamp(1, tuning::SORTING_GROUPS),
             (true, 1) => self.max_chunks.div_ceil(self.lanes),
             (false, 1) if work == Work::Sort => self.lanes,
-            (false, _) if work == Work::Sort && self.strides => self.workgroups(items).min(tuning::ROOMY_GROUPS),
             (false, 1) if work == Work::Reduce => 1,
             _ => self.workgroups(items),
         }

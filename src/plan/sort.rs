@@ -55,7 +55,6 @@ pub(super) fn plan_sort(device: &Capabilities, ranking: &Ranking, job: &Job, for
         window: lanes * rounds.max(lanes / BAND_LANES),
         max_chunks: force.max_chunks.unwrap_or(chunks).clamp(1, most_chunks),
         routine: Some(Routine::RadixPass),
-        strides: has_tile_each && job.has_much_room() && !device.caps_loops,
         crew_widths,
         words: (step == Step::Subgroups).into(),
         ..Plan::plain(lanes)

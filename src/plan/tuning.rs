@@ -14,18 +14,18 @@ pub(super) struct Shape {
 pub(super) const ONE_WORKGROUP_ITEMS: u32 = 2048;
 /// Up to this many items, tiles are small, so that there are enough of them to fill the device.
 pub(super) const SMALL_TILE_ITEMS: u32 = 1 << 20;
-/// Up to this many tiles, a reduce gains from being one dispatch.
-pub(super) const LOOK_BACK_REDUCE_TILES: u32 = 1 << 14;
-/// The size that a job is planned for if its own must not count.
-pub(super) const USUAL_ITEMS: u32 = 1 << 24;
+/// Up to this many items, a reduce gains from being one dispatch.
+pub(super) const LOOK_BACK_REDUCE_ITEMS: u32 = 1 << 24;
 /// Lanes for tiles that had to be cut down. A look-back's blocks are as long, and each waits for the last.
 pub(super) const CUT_TILE_LANES: u32 = 256;
 /// The most workgroups for independent items, and for tasks that may be far fewer than there is room for.
 pub(super) const STRIDING_GROUPS: u32 = 64 * MULTIPROCESSORS;
-/// A vector that may be far from full gets at most so many workgroups, if it has room for more items than this.
+/// A single pass over a vector that may be far from full has at most so many workgroups, if it has room for more items than this.
 /// Each idle one would take 0.6 ns to start, and taking tiles in turns costs a full vector up to 5%.
 pub(super) const ROOMY_ITEMS: u32 = 1 << 24;
 pub(super) const ROOMY_GROUPS: u32 = 16 * MULTIPROCESSORS;
+/// Teams take turns for the same reason where there is room for more tasks than this.
+pub(super) const ROOMY_TASKS: u32 = 1 << 15;
 /// The windows of a long vector share those, but each gets at least this many.
 pub(super) const WINDOW_CHUNKS: u32 = 256;
 pub(super) const POLLS: u32 = 256;

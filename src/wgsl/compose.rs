@@ -85,7 +85,6 @@ fn constants(kernel: &Kernel, Variant { plan, sight, .. }: &Variant, target: Tar
         ("LOOPS_ARE_CAPPED", target.caps_loops.into()),
         ("IN_WINDOWS", sight.in_windows.into()),
         ("TICKETS", plan.tickets.into()),
-        ("STRIDES", plan.strides.into()),
         ("WINDOW_VALUES", plan.window),
         ("LANE_ITEMS", plan.rounds * plan.grain),
         ("ROW_TURNS", plan.row_turns),

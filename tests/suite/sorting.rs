@@ -56,17 +56,6 @@ async fn many_keys_sort_whether_random_equal_or_sorted() {
 }
 
 #[gpu_test]
-async fn keys_with_much_room_sort_in_more_tiles_than_workgroups() {
-    let gpu = gpu().await;
-    let keys = gpu.with_capacity::<u32>((1 << 24) + 1).unwrap();
-    let tile = gpu.plan(|rec| rec.sort(&keys, Order::ascending())).unwrap()[0].1.tile_items();
-    let mut expected = words(2200 * tile as usize + 1);
-    gpu.write(&keys, &expected).unwrap();
-    expected.sort_by_key(|key| key % 128);
-    assert_same(&compute(&gpu, |rec| rec.sort(&keys, Order::ascending().bits(0..7))).await, &expected, tile);
-}
-
-#[gpu_test]
 async fn each_key_type_has_its_order_in_both_directions() {
     let gpu = gpu().await;
     check_key_types(&gpu, words(3000)).await;
