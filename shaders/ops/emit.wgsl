@@ -5,8 +5,9 @@
 // writes whole cache lines.
 //
 // The more values a tile has, the fewer lanes fill a window. So a dense tile goes to `emit_list.wgsl`, or else is split
-// into parts of about a window each, which are shared out among all lanes and counted anew. That file or `emit_unlisted.wgsl`
-// supplies the window.
+// into parts of about a window each, which are shared out among all lanes and counted anew.
+//
+// `emit_list.wgsl` or `emit_unlisted.wgsl` supplies the window.
 
 const COUNTING = 0u;
 const STAGING = 1u;

@@ -132,7 +132,7 @@ pub(crate) struct Storage {
     pub max_elements: u32,
     /// Whether its capacity may come from what a line of code needed in an earlier job.
     pub is_guessed: bool,
-    /// Whether it was made for as many elements as it has room for. Only speed depends on it.
+    /// Whether it was made for as many elements as it has room for. Only the plan depends on it.
     pub starts_full: bool,
     block: Mutex<Block>,
     /// Held while the host grows, writes or copies it, each of which takes several steps.

@@ -26,7 +26,9 @@ pub fn plan(device: &Capabilities, ranking: &Ranking, job: &Job, force: &Force) 
     };
     // A short reduce gains from being one dispatch, where the look-back is fast at all.
     let look_back_is_fast = ranking.variants(Work::Scan).next().is_some_and(|(_, carry)| carry == Carry::LookBack);
-    let is_short_reduce = job.work == Work::Reduce && job.size() <= tuning::LOOK_BACK_REDUCE_ITEMS;
+    // One with much room is taken for short if its totals are single words, as a long one then loses little.
+    let is_short_reduce = job.work == Work::Reduce
+        && (job.size() <= tuning::LOOK_BACK_REDUCE_ITEMS || (job.may_be_short && job.acc_words == Some(1)));
     let mut variants: Vec<_> = ranking.variants(job.work).collect();
     variants.sort_by_key(|(_, carry)| match carry {
         _ if force.carry == Some(Carry::Unordered) => 0,
@@ -79,7 +81,7 @@ fn plan_variant(
     let lanes = force.lanes.unwrap_or(lanes);
     let stages = job.work == Work::Emit && job.output_bytes <= tuning::MAX_STAGED_BYTES;
     let window = if stages { tuning::WINDOW_BYTES_PER_LANE.saturating_mul(lanes) / job.output_bytes.max(4) } else { 0 };
-    let strides = strides(device, job, force, carry);
+    let strides = strides(device, job, force, step, carry);
     let striding_groups = if carry.is_none() { tuning::STRIDING_GROUPS } else { tuning::ROOMY_GROUPS };
     let mut plan = Plan {
         step,
@@ -120,12 +122,14 @@ fn plan_variant(
 }
 
 /// Whether to start fewer workgroups than there may be tiles, where each tile could have its own.
-fn strides(device: &Capabilities, job: &Job, force: &Force, carry: Option<Carry>) -> bool {
+fn strides(device: &Capabilities, job: &Job, force: &Force, step: Option<Step>, carry: Option<Carry>) -> bool {
     let is_forced = force.max_chunks.is_some();
     let is_wanted = match carry {
         None => is_forced || (device.trusted && job.items > tuning::SMALL_TILE_ITEMS),
         Some(Carry::LookBack | Carry::Unordered) => {
-            device.trusted && (is_forced || (job.may_be_short && job.items > tuning::ROOMY_ITEMS))
+            // Without subgroups, a filter of a full vector would lose a fifth.
+            let is_cheap = job.work != Work::Select || step == Some(Step::Subgroups);
+            device.trusted && (is_forced || (is_cheap && job.may_be_short && job.items > tuning::ROOMY_ITEMS))
         }
         Some(Carry::OneWorkgroup | Carry::ReduceThenScan) => false,
     };

@@ -265,9 +265,14 @@ impl Plan {
         self.lanes * self.rounds * self.grain
     }
 
+    /// At least one, which reports.
+    fn tiles(&self, items: u32) -> u32 {
+        items.div_ceil(self.tile_items()).max(1)
+    }
+
     /// The workgroups that `items` need.
     pub fn workgroups(&self, items: u32) -> u32 {
-        let tiles = items.div_ceil(self.tile_items()).max(1);
+        let tiles = self.tiles(items);
         match self.carry {
             Some(Carry::OneWorkgroup) => 1,
             Some(Carry::ReduceThenScan) => tiles.min(self.max_chunks),
@@ -280,7 +285,7 @@ impl Plan {
     /// The workgroups for the dispatch at `position` among the kernel's.
     pub(crate) fn dispatch(&self, position: usize, work: Work, items: u32) -> u32 {
         match (self.scratch.is_some_and(|scratch| scratch.memory.is_none()), position) {
-            (true, 0 | 2) => items.div_ceil(self.tile_items()).clamp(1, tuning::SORTING_GROUPS),
+            (true, 0 | 2) => self.tiles(items).min(tuning::SORTING_GROUPS),
             (true, 1) => self.max_chunks.div_ceil(self.lanes),
             (false, 1) if work == Work::Sort => self.lanes,
             (false, 1) if work == Work::Reduce => 1,
@@ -293,9 +298,7 @@ impl Plan {
     pub fn scratch_bytes(&self, job: &Job) -> u64 {
         let each = match self.carry {
             Some(Carry::ReduceThenScan) => job.acc_bytes,
-            Some(Carry::LookBack) => {
-                return u64::from(job.items.div_ceil(self.tile_items()).max(1)) * u64::from(4 * self.entry_cells());
-            }
+            Some(Carry::LookBack) => return u64::from(self.tiles(job.items)) * u64::from(4 * self.entry_cells()),
             None if job.in_long_rows => return self.count_bytes(2 * whole_chunks(job.items)),
             None if job.work == Work::Sort => return self.count_bytes(self.workgroups(job.items)),
             None if job.work == Work::RowReduce => 2 * job.acc_bytes,

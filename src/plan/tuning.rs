@@ -20,14 +20,14 @@ pub(super) const LOOK_BACK_REDUCE_ITEMS: u32 = 1 << 24;
 pub(super) const CUT_TILE_LANES: u32 = 256;
 /// The most workgroups for independent items, and for tasks that may be far fewer than there is room for.
 pub(super) const STRIDING_GROUPS: u32 = 64 * MULTIPROCESSORS;
-/// A single pass over a vector that may be far from full has at most so many workgroups, if it has room for more items than this.
-/// Each idle one would take 0.6 ns to start, and taking tiles in turns costs a full vector up to 5%.
+/// The windows of a long vector share those, but each gets at least this many.
+pub(super) const WINDOW_CHUNKS: u32 = 256;
+/// A single pass over a vector that may be far from full has at most so many workgroups, if it has room for more items
+/// than this. Each idle one would take 0.6 ns to start, and taking tiles in turns costs a full vector up to 5%.
 pub(super) const ROOMY_ITEMS: u32 = 1 << 24;
 pub(super) const ROOMY_GROUPS: u32 = 16 * MULTIPROCESSORS;
 /// Teams take turns for the same reason where there is room for more tasks than this.
 pub(super) const ROOMY_TASKS: u32 = 1 << 15;
-/// The windows of a long vector share those, but each gets at least this many.
-pub(super) const WINDOW_CHUNKS: u32 = 256;
 pub(super) const POLLS: u32 = 256;
 /// Emit's window, for each lane. Windows for 1,024 lanes fit in the 48 KiB of an NVIDIA multiprocessor.
 pub(super) const WINDOW_BYTES_PER_LANE: u32 = 46;

@@ -81,6 +81,9 @@ fn the_best_ranked_variant_that_fits_is_chosen() {
 
 #[test]
 fn a_vector_with_much_room_starts_few_workgroups() {
+    let reduce = Job { may_be_short: true, ..job(Work::Reduce, 1 << 27) };
+    let carries = [1, 2].map(|words| plan(&DESKTOP, &Job { acc_words: Some(words), ..reduce }, &Force::default()));
+    assert_eq!(carries.map(|plan| plan.unwrap().carry), [Some(Carry::LookBack), Some(Carry::ReduceThenScan)]);
     for work in [Work::Scan, Work::Select, Work::Emit, Work::Append] {
         let full = job(work, 1 << 27);
         let [when_full, otherwise] =

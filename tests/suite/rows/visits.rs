@@ -67,7 +67,8 @@ async fn a_filter_keeps_rows_apart_however_many_flags_share_a_word() {
     let gpu = gpu().await;
     let rows = cut(&mixed_lengths(256), words);
     let (ragged, kept) = (sliced(&gpu, &rows), Vec::from_iter(rows.iter().map(|row| odd(row))));
-    for rounds in [32, 3] {
+    // SwiftShader runs out of memory compiling the shape that a GPU gets.
+    for rounds in [if gpu.capabilities().software { 8 } else { 32 }, 3] {
         let shape = Force { step: Some(Step::Blelloch), rounds: Some(rounds), grain: Some(1), ..Force::default() };
         let found = compute_rows(&gpu.forcing(shape), |rec| rec.in_rows(&ragged).filter(IS_ODD)).await;
         assert_same(&found, &kept, rounds);
