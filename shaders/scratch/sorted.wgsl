@@ -13,7 +13,8 @@ fn index_at(position: u32) -> u32 {
 fn run_in(place: u32, group: u32, index: u32) {
     begin_call();
     is_sorted = scratch.is_sorted[0] != 0u;
-    work_through(scratch.assignments[place * GROUPS + group], index, place);
+    // In the arena, an item takes too long to gain from reading ahead.
+    work_through(scratch.assignments[place * GROUPS + group], index, place, place != IN_ARENA);
 }
 
 @compute @workgroup_size(LANES)

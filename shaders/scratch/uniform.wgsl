@@ -20,5 +20,5 @@ fn run_threads(@builtin(local_invocation_index) index: u32, grid: Grid) {
     let capacity = params.stretch_words;
     let base = select(0u, group * width * capacity, UNIFORM_MEMORY == IN_ARENA);
     let assignment = Assignment(min(group * width, count), count, params.max_chunks * width, width, capacity, base);
-    work_through(assignment, index, UNIFORM_MEMORY);
+    work_through(assignment, index, UNIFORM_MEMORY, false);
 }

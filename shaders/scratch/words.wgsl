@@ -68,7 +68,8 @@ fn source_at(position: u32) -> Numbered {
     return Numbered(index, read_source(index));
 }
 
-fn work_through(assignment: Assignment, lane_index: u32, place: u32) {
+// With `reads_ahead`, each item is read while the one before it is worked on.
+fn work_through(assignment: Assignment, lane_index: u32, place: u32, reads_ahead: bool) {
     memory = place;
     var is_clear = place == IN_ARENA;
     if is_clear {
@@ -77,8 +78,6 @@ fn work_through(assignment: Assignment, lane_index: u32, place: u32) {
     origin = assignment.base + lane_index;
     spacing = assignment.width;
     var left = select(0u, assignment.end - assignment.first, lane_index < assignment.width);
-    // Each item is read while the one before it is worked on. In the arena, the work is too long to gain from that.
-    let reads_ahead = place != IN_ARENA;
     var next: Numbered;
     if reads_ahead && left > lane_index {
         next = source_at(assignment.first + lane_index);

@@ -26,9 +26,10 @@ pub fn plan(device: &Capabilities, ranking: &Ranking, job: &Job, force: &Force) 
     };
     // A short reduce gains from being one dispatch, where the look-back is fast at all.
     let look_back_is_fast = ranking.variants(Work::Scan).next().is_some_and(|(_, carry)| carry == Carry::LookBack);
-    // One with much room is taken for short if its totals are single words, as a long one then loses little.
+    // One with much room is taken for short if its items and totals are single words, as a long one then loses little.
+    let has_single_words = job.item_bytes <= 4 && job.acc_words == Some(1);
     let is_short_reduce = job.work == Work::Reduce
-        && (job.size() <= tuning::LOOK_BACK_REDUCE_ITEMS || (job.may_be_short && job.acc_words == Some(1)));
+        && (job.size() <= tuning::LOOK_BACK_REDUCE_ITEMS || (job.may_be_short && has_single_words));
     let mut variants: Vec<_> = ranking.variants(job.work).collect();
     variants.sort_by_key(|(_, carry)| match carry {
         _ if force.carry == Some(Carry::Unordered) => 0,
@@ -127,9 +128,8 @@ fn strides(device: &Capabilities, job: &Job, force: &Force, step: Option<Step>, 
     let is_wanted = match carry {
         None => is_forced || (device.trusted && job.items > tuning::SMALL_TILE_ITEMS),
         Some(Carry::LookBack | Carry::Unordered) => {
-            // Without subgroups, a filter of a full vector would lose a fifth.
-            let is_cheap = job.work != Work::Select || step == Some(Step::Subgroups);
-            device.trusted && (is_forced || (is_cheap && job.may_be_short && job.items > tuning::ROOMY_ITEMS))
+            let has_much_room = job.may_be_short && job.items > tuning::ROOMY_ITEMS;
+            device.trusted && (is_forced || (has_much_room && tuning::turns_are_cheap(job, step, carry)))
         }
         Some(Carry::OneWorkgroup | Carry::ReduceThenScan) => false,
     };

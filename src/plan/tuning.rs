@@ -23,7 +23,7 @@ pub(super) const STRIDING_GROUPS: u32 = 64 * MULTIPROCESSORS;
 /// The windows of a long vector share those, but each gets at least this many.
 pub(super) const WINDOW_CHUNKS: u32 = 256;
 /// A single pass over a vector that may be far from full has at most so many workgroups, if it has room for more items
-/// than this. Each idle one would take 0.6 ns to start, and taking tiles in turns costs a full vector up to 5%.
+/// than this. Each idle one would take 0.6 ns to start.
 pub(super) const ROOMY_ITEMS: u32 = 1 << 24;
 pub(super) const ROOMY_GROUPS: u32 = 16 * MULTIPROCESSORS;
 /// Teams take turns for the same reason where there is room for more tasks than this.
@@ -78,6 +78,15 @@ pub(super) fn wide_shape(job: &Job, step: Option<Step>) -> Option<Shape> {
         (Work::RowReduce, 5..=8) => Some(shape(64, 4, 4)),
         (Work::RowReduce, 33..=64) => Some(shape(32, 4, 1)),
         _ => None,
+    }
+}
+
+/// Whether a single pass is known to lose at most 5% on a full vector by taking tiles in turns.
+pub(super) fn turns_are_cheap(job: &Job, step: Option<Step>, carry: Option<Carry>) -> bool {
+    match (job.work, carry) {
+        (Work::Select, _) => step == Some(Step::Subgroups),
+        (Work::Emit, Some(Carry::LookBack)) => true,
+        _ => job.item_bytes <= 4,
     }
 }
 
