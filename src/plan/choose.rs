@@ -111,7 +111,7 @@ fn plan_variant(
     }
     check_shape(device, job, &plan)?;
     if device.caps_loops {
-        let tiles = job.items.div_ceil(plan.tile_items());
+        let tiles = plan.tiles(job.items);
         plan.max_chunks = plan.max_chunks.max(tiles.div_ceil(CAPPED_TILES));
         require(
             carry != Some(Carry::OneWorkgroup) || tiles <= CAPPED_TILES,
@@ -168,7 +168,7 @@ pub(super) fn workgroup_bytes(plan: &Plan, job: &Job) -> u64 {
     let array = |len: u64, bytes: u32| (len.max(1) * u64::from(bytes)).next_multiple_of(16);
     let totals = if plan.step.is_some() { array(plan.max_crews().into(), job.acc_bytes) } else { 0 };
     let has_window = job.work == Work::Emit || plan.routine.is_some();
-    let window = if has_window { array(plan.window.into(), job.output_bytes.max(4)) } else { 0 };
+    let window = if has_window { array(plan.window.into(), job.output_bytes) } else { 0 };
     let word_for_each_lane = if plan.routine.is_some() { array(plan.lanes.into(), 4) } else { 0 };
     let trades_bits = job.work == Work::Select && plan.step == Some(Step::Blelloch);
     let stretches = if trades_bits { array(plan.lanes.into(), 8) } else { 0 };

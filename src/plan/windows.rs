@@ -53,7 +53,7 @@ impl WindowJob {
     /// Also sets the plan's chunks to those of one window.
     pub fn cut(&self, plan: &mut Plan) -> Result<Vec<Window>> {
         let (Span { len, reach }, tile) = (self.items, plan.tile_items());
-        let mut tiles = len.div_ceil(tile).max(1);
+        let mut tiles = plan.tiles(len);
         if len > reach {
             // A single pass would be left with too few workgroups.
             plan.strides &= plan.carry.is_none();
