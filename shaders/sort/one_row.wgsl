@@ -17,8 +17,16 @@ fn count_alone(range: vec2<u32>) -> u32 {
     return 0u;
 }
 
+// Divisions would hold up a workgroup's first read, which matters where it has the multiprocessor to itself.
+fn chunking_of(keys: u32) -> Chunking {
+    if STRIDES == 0u {
+        return Chunking(tile_count(keys), 1u, tile_count(keys));
+    }
+    return split_into_chunks(tile_count(keys));
+}
+
 fn chunk_count() -> u32 {
-    return split_into_chunks(tile_count(begin_call())).chunks;
+    return chunking_of(begin_call()).chunks;
 }
 
 fn column_count() -> u32 {
@@ -26,6 +34,5 @@ fn column_count() -> u32 {
 }
 
 fn chunk_at(number: u32) -> Chunk {
-    let tiles_each = split_into_chunks(tile_count(source_len())).tiles_each;
-    return Chunk(vec2(0u, source_len()), number, chunk_count(), 0u, tiles_each);
+    return Chunk(vec2(0u, source_len()), number, chunk_count(), 0u, chunking_of(source_len()).tiles_each);
 }

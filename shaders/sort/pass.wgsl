@@ -60,8 +60,11 @@ fn key_index(tile: Tile, turn: u32) -> u32 {
 
 fn load_keys(tile: Tile) -> array<Source, ROUNDS> {
     var keys: array<Source, ROUNDS>;
-    for (var r = 0u; r < ROUNDS; r++) { // unrolled
-        keys[r] = read_source(min(key_index(tile, r), tile.end - 1u));
+    // Without a branch that it cannot see through, NVIDIA's compiler puts each read off until its key is needed.
+    if tile.end - tile.start != params.two - 2u {
+        for (var r = 0u; r < ROUNDS; r++) { // unrolled
+            keys[r] = read_source(min(key_index(tile, r), tile.end - 1u));
+        }
     }
     return keys;
 }
@@ -237,11 +240,14 @@ fn move_chunk(number: u32) {
     let digits = scan_lanes(in_row);
     var next_in_output = chunk.row_bounds.x + digits.before + in_earlier_chunks;
     own_fault = select(ENTRIES_LOST, own_fault, digits.total == chunk.row_bounds.y - chunk.row_bounds.x);
-    for (var start = range.x; start < range.y; start += LANES * ROUNDS) {
-        next_in_output += move_tile(Tile(start, range.y), keys, next_in_output);
-        if start + LANES * ROUNDS < range.y {
-            keys = load_keys(Tile(start + LANES * ROUNDS, range.y));
+    var tile = Tile(range.x, range.y);
+    loop {
+        next_in_output += move_tile(tile, keys, next_in_output);
+        tile.start += LANES * ROUNDS;
+        if STRIDES == 0u || tile.start >= tile.end {
+            break;
         }
+        keys = load_keys(tile);
     }
 }
 

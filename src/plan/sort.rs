@@ -39,7 +39,7 @@ pub(super) fn plan_sort(device: &Capabilities, ranking: &Ranking, job: &Job, for
     let usual = if device.software {
         tuning::SOFTWARE_ITEMS
     } else if is_large && job.output_bytes == 8 && has_tile_each {
-        tuning::TWO_WORD_SORT_ROUNDS
+        tuning::TWO_WORD_SORT_ROUNDS[usize::from(job.items > tuning::MEDIUM_SORT_ITEMS)]
     } else {
         tuning::SORT_ROUNDS[usize::from(is_large)]
     };
@@ -49,11 +49,13 @@ pub(super) fn plan_sort(device: &Capabilities, ranking: &Ranking, job: &Job, for
         .rounds
         .unwrap_or(usual)
         .clamp(1, (device.workgroup_bytes / 4 / lanes).saturating_sub(3).clamp(1, MAX_ROUNDS));
+    let max_chunks = force.max_chunks.unwrap_or(chunks).clamp(1, most_chunks);
     Ok(Plan {
         step: Some(step),
         rounds,
         window: lanes * rounds.max(lanes / BAND_LANES),
-        max_chunks: force.max_chunks.unwrap_or(chunks).clamp(1, most_chunks),
+        max_chunks,
+        strides: job.in_long_rows || job.items.div_ceil(lanes * rounds) > max_chunks,
         routine: Some(Routine::RadixPass),
         crew_widths,
         words: (step == Step::Subgroups).into(),

@@ -138,9 +138,10 @@ pub(crate) const THIN_GROUPS: u32 = 1024;
 
 /// For the sort: the keys of each lane for small and for large inputs. Two large tiles fit in an NVIDIA multiprocessor.
 pub(super) const SORT_ROUNDS: [u32; 2] = [6, 22];
-/// With a second word for each key, registers allow only one, so it is larger.
-pub(super) const TWO_WORD_SORT_ROUNDS: u32 = 36;
+/// With a second word for each key, registers allow only one, so it is larger: for medium and for large inputs.
+pub(super) const TWO_WORD_SORT_ROUNDS: [u32; 2] = [36, 44];
 pub(super) const SMALL_SORT_ITEMS: u32 = 1 << 19;
+pub(super) const MEDIUM_SORT_ITEMS: u32 = 1 << 22;
 /// The most workgroups for long rows, and the most whole chunks into which those are cut.
 pub(crate) const SORT_CHUNKS: u32 = 12 * MULTIPROCESSORS;
 /// A long row is not cut into chunks of fewer keys than this.

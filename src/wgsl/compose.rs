@@ -84,6 +84,7 @@ fn constants(kernel: &Kernel, Variant { plan, sight, .. }: &Variant, target: Tar
         ("ENTRY_CELLS", plan.entry_cells()),
         ("LOOPS_ARE_CAPPED", target.caps_loops.into()),
         ("IN_WINDOWS", sight.in_windows.into()),
+        ("STRIDES", plan.strides.into()),
         ("TICKETS", plan.tickets.into()),
         ("WINDOW_VALUES", plan.window),
         ("LANE_ITEMS", plan.rounds * plan.grain),
