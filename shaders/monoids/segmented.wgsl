@@ -10,10 +10,14 @@ fn identity() -> Segment {
     return Segment(identity_value(), 0u);
 }
 
-fn combine(earlier: Segment, later: Segment) -> Segment {
-    var value = later.value;
-    if later.starts == 0u {
-        value = combine_value(earlier.value, value);
+fn continued(earlier: Value, later: Value, has_start: bool) -> Value {
+    var value = later;
+    if !has_start {
+        value = combine_value(earlier, later);
     }
-    return Segment(value, earlier.starts + later.starts);
+    return value;
+}
+
+fn combine(earlier: Segment, later: Segment) -> Segment {
+    return Segment(continued(earlier.value, later.value, later.starts != 0u), earlier.starts + later.starts);
 }

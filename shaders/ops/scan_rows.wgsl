@@ -1,31 +1,77 @@
-// A scan within rows is the flat scan of segments. `heads` has a bit for each item that starts a row.
+// For `fold.wgsl`, in a scan within rows. `heads` has a bit for each item that starts a row.
+//
+// A lane keeps its items' flags as the bits of a word. Whole segments would double the registers and the shuffles.
+// `runs_in_subgroup.wgsl` or `runs_in_lane.wgsl` supplies `scan_runs`.
 
-var<private> prefixes: array<Value, LANE_ITEMS>;
-// A bit for each prefix in which a row starts. Whole segments would double the registers.
-var<private> started_bits: u32;
-
-// In an exclusive scan an item counts only for the next one, so a row's last item gives the fresh start.
-fn operand_at(item: Item, run: u32, position: u32) -> Segment {
-    let shifted = position + u32(EXCLUSIVE);
-    // By the run, so that its items share one read.
-    let first = min(run + shifted / GRAIN, item_count / GRAIN) * GRAIN;
-    let starts = (heads[first / 32u] >> (first % 32u + shifted % GRAIN)) & 1u;
-    if EXCLUSIVE && starts == 1u {
-        return Segment(identity_value(), 1u);
-    }
-    var value = operand_of_value(item, index_of(run, position));
-    // A flat scan starts from the identity too, which is how minimum and maximum drop a first NaN.
-    if starts == 1u {
-        value = combine_value(identity_value(), value);
-    }
-    return Segment(value, starts);
+// A total for each of a lane's runs, and a bit for each in which a row starts.
+struct Runs {
+    values: array<Value, ROUNDS>,
+    starts: u32,
 }
 
-fn keep_prefix(number: u32, prefix: Segment) {
-    prefixes[number] = prefix.value;
-    started_bits = insertBits(started_bits, u32(prefix.starts != 0u), number, 1u);
+struct ScannedRuns {
+    before: Runs,
+    total: Runs,
+}
+
+const WHOLE_RUN = (1u << GRAIN) - 1u;
+
+// Each item's prefix within its crew's stretch, and a bit for each in which a row starts.
+var<private> prefixes: array<Value, LANE_ITEMS>;
+var<private> started_bits: u32;
+
+// Every bit from the lowest one up.
+fn from_first(bits: u32) -> u32 {
+    return bits | (0u - bits);
+}
+
+// Items past the end need no mask: nothing that is stored comes after them.
+fn load(tile: u32) -> Segment {
+    var runs = Runs();
+    var starts = 0u;
+    var started_in_run = 0u;
+    for (var r = 0u; r < ROUNDS; r++) { // unrolled
+        let run = striped_run(tile, r);
+        let bits = extractBits(heads[min(run / (32u / GRAIN), item_count / 32u)], run * GRAIN % 32u, GRAIN);
+        starts |= bits << (r * GRAIN);
+        started_in_run |= (from_first(bits) & WHOLE_RUN) << (r * GRAIN);
+        runs.starts |= min(bits, 1u) << r;
+    }
+    let sources = read_runs(tile, striped_run(tile, 0u), crew_width());
+    for (var r = 0u; r < ROUNDS; r++) { // unrolled
+        var open = identity_value();
+        for (var k = 0u; k < GRAIN; k++) { // unrolled
+            let index = index_of(striped_run(tile, r), k);
+            if has_bit(starts, r * GRAIN + k) {
+                open = identity_value();
+            }
+            prefixes[r * GRAIN + k] = open;
+            open = combine_value(open, operand_of_value(item_of(sources[r][k], index), index));
+            if !EXCLUSIVE {
+                prefixes[r * GRAIN + k] = open;
+            }
+        }
+        runs.values[r] = open;
+    }
+    return join_runs(scan_runs(runs), started_in_run);
+}
+
+// Extends the prefixes from their runs to the crew's stretch, and returns its total.
+fn join_runs(scanned: ScannedRuns, started_in_run: u32) -> Segment {
+    let started_before = scanned.before.starts | (from_first(scanned.total.starts) << 1u);
+    var stretch = identity_value();
+    started_bits = started_in_run;
+    for (var r = 0u; r < ROUNDS; r++) { // unrolled
+        let before = continued(stretch, scanned.before.values[r], has_bit(scanned.before.starts, r));
+        for (var k = 0u; k < GRAIN; k++) { // unrolled
+            prefixes[r * GRAIN + k] = continued(before, prefixes[r * GRAIN + k], has_bit(started_in_run, r * GRAIN + k));
+        }
+        started_bits |= select(0u, WHOLE_RUN << (r * GRAIN), has_bit(started_before, r));
+        stretch = continued(stretch, scanned.total.values[r], has_bit(scanned.total.starts, r));
+    }
+    return Segment(stretch, min(scanned.total.starts, 1u));
 }
 
 fn result_of(before: Segment, number: u32) -> Output {
-    return combine(before, Segment(prefixes[number], extractBits(started_bits, number, 1u))).value;
+    return continued(before.value, prefixes[number], has_bit(started_bits, number));
 }

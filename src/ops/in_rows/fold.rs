@@ -6,7 +6,7 @@ use crate::monoid::Monoid;
 use crate::ops::each::{Each, InRows};
 use crate::ops::operation::Room;
 use crate::ops::scan::{EXCLUSIVE, INCLUSIVE};
-use crate::plan::Work;
+use crate::plan::{Step, Work};
 use crate::ragged::Ragged;
 use crate::recorder::Recorder;
 use crate::vec::GpuVec;
@@ -62,8 +62,14 @@ impl<T: Element> Each<'_, '_, T, InRows> {
         let offsets = self.lasting_offsets()?;
         self.segments().operator = monoid.over_items().collect();
         self.segments().visits_outside = true;
-        let parts =
-            [kind, shader_file!("ops/fold.wgsl"), shader_file!("ops/scan.wgsl"), shader_file!("ops/scan_rows.wgsl")];
+        let parts = [
+            kind,
+            shader_file!("ops/fold.wgsl"),
+            shader_file!("ops/scan.wgsl"),
+            shader_file!("ops/scan_rows.wgsl"),
+            Part::ForStep(Step::Subgroups, Box::new(shader_file!("ops/runs_in_subgroup.wgsl"))),
+            Part::ForStep(Step::Blelloch, Box::new(shader_file!("ops/runs_in_lane.wgsl"))),
+        ];
         let each = self.through_ranges().locating("scan", None, false)?.with_heads("scan", Access::Hidden)?.with(parts);
         let values = each.operation::<T>("scan", Work::Scan)?.record_into(Room::Exact(0), output)?;
         Ok(Ragged::from_offsets(&offsets, &values))
