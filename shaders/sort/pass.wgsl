@@ -226,8 +226,6 @@ fn move_tile(tile: Tile, keys: array<Source, ROUNDS>, next_in_output: u32) -> u3
 fn move_chunk(number: u32) {
     let chunk = chunk_at(number);
     let range = keys_of(chunk);
-    // They arrive while the counts are read.
-    var keys = load_keys(Tile(range.x, range.y));
     var in_earlier_chunks = 0u;
     var in_row: u32;
     if is_alone(chunk) {
@@ -237,10 +235,12 @@ fn move_chunk(number: u32) {
         in_earlier_chunks = scratch.cells[cell(lane(), chunk.first_column + chunk.place)] - in_earlier_rows;
         in_row = scratch.cells[cell(lane(), chunk.first_column + chunk.in_row)] - in_earlier_rows;
     }
+    // After the counts, so that those are scanned while the keys arrive.
+    var tile = Tile(range.x, range.y);
+    var keys = load_keys(tile);
     let digits = scan_lanes(in_row);
     var next_in_output = chunk.row_bounds.x + digits.before + in_earlier_chunks;
     own_fault = select(ENTRIES_LOST, own_fault, digits.total == chunk.row_bounds.y - chunk.row_bounds.x);
-    var tile = Tile(range.x, range.y);
     loop {
         next_in_output += move_tile(tile, keys, next_in_output);
         tile.start += LANES * ROUNDS;

@@ -3,8 +3,11 @@
 var<private> carried: array<u32, ROUNDS>;
 
 fn load_values(tile: Tile) {
-    for (var r = 0u; r < ROUNDS; r++) { // unrolled
-        carried[r] = word_for_value(min(key_index(tile, r), tile.end - 1u));
+    // The branch keeps the reads here, as in `load_keys`.
+    if tile.start < tile.end {
+        for (var r = 0u; r < ROUNDS; r++) { // unrolled
+            carried[r] = word_for_value(min(key_index(tile, r), tile.end - 1u));
+        }
     }
 }
 

@@ -38,8 +38,8 @@ pub(super) fn plan_sort(device: &Capabilities, ranking: &Ranking, job: &Job, for
     let is_large = job.items > tuning::SMALL_SORT_ITEMS;
     let usual = if device.software {
         tuning::SOFTWARE_ITEMS
-    } else if is_large && job.output_bytes == 8 && has_tile_each {
-        tuning::TWO_WORD_SORT_ROUNDS[usize::from(job.items > tuning::MEDIUM_SORT_ITEMS)]
+    } else if is_large && job.output_bytes > job.item_bytes && has_tile_each {
+        tuning::PAIR_SORT_ROUNDS[usize::from(job.items > tuning::MEDIUM_SORT_ITEMS && job.item_bytes == 4)]
     } else {
         tuning::SORT_ROUNDS[usize::from(is_large)]
     };

@@ -72,6 +72,7 @@ pub(super) fn shapes(job: &Job, step: Option<Step>, carry: Option<Carry>) -> [Sh
 pub(super) fn wide_shape(job: &Job, step: Option<Step>) -> Option<Shape> {
     match (job.work, job.item_bytes) {
         _ if step != Some(Step::Subgroups) => None,
+        (Work::Scan, 9..=16) if job.has_other_vectors => Some(shape(128, 16, 1)),
         (Work::Scan, 9..=16) => Some(shape(256, 16, 1)),
         (Work::Scan, 33..=64) => Some(shape(64, 2, 1)),
         (Work::Reduce, 17..=64) => Some(shape(256, 4, 1)),
@@ -92,7 +93,10 @@ pub(super) fn turns_are_cheap(job: &Job, step: Option<Step>, carry: Option<Carry
 
 /// The most chunks for reduce-then-scan. Each of a scan's combines the totals of all those before it.
 pub(super) fn chunks(job: &Job) -> u32 {
-    if job.work == Work::Scan && job.acc_bytes > 32 { 6 * MULTIPROCESSORS } else { 2048 }
+    match (job.work, job.acc_bytes) {
+        (Work::Scan, 33..) => MULTIPROCESSORS * if job.has_other_vectors { 8 } else { 6 },
+        _ => 2048,
+    }
 }
 
 pub(super) const FEWEST_TEAM_LANES: u32 = 32;
@@ -138,8 +142,8 @@ pub(crate) const THIN_GROUPS: u32 = 1024;
 
 /// For the sort: the keys of each lane for small and for large inputs. Two large tiles fit in an NVIDIA multiprocessor.
 pub(super) const SORT_ROUNDS: [u32; 2] = [6, 22];
-/// With a second word for each key, registers allow only one, so it is larger: for medium and for large inputs.
-pub(super) const TWO_WORD_SORT_ROUNDS: [u32; 2] = [36, 44];
+/// With values, registers allow only one, so it is larger. The second is for a large input with keys of one word.
+pub(super) const PAIR_SORT_ROUNDS: [u32; 2] = [36, 44];
 pub(super) const SMALL_SORT_ITEMS: u32 = 1 << 19;
 pub(super) const MEDIUM_SORT_ITEMS: u32 = 1 << 22;
 /// The most workgroups for long rows, and the most whole chunks into which those are cut.
@@ -161,7 +165,8 @@ pub(super) fn row_turns(mean_len: u32) -> u32 {
     match mean_len {
         0..4 => 8,
         4..10 => 6,
-        _ => 4,
+        10..13 => 4,
+        _ => 3,
     }
 }
 

@@ -53,6 +53,9 @@ async fn many_keys_sort_whether_random_equal_or_sorted() {
         expected.sort_unstable();
         assert_same(&compute(&gpu, |rec| rec.sort(&input, Order::ascending())).await, &expected, name);
     }
+    check(&gpu, &words(len), Order::ascending().bits(0..16), |key| key as u16, "with values").await;
+    let long_keys: Vec<[u32; 2]> = words(len / 9).iter().map(|&word| [word << 28, word & 15]).collect();
+    check(&gpu, &long_keys, Order::ascending().bits(0..8), |[_, low]| low, "of two words").await;
 }
 
 #[gpu_test]
