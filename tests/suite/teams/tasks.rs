@@ -2,7 +2,7 @@
 
 use std::assert_matches;
 
-use wgpu_ragged::{Error, wgsl};
+use wgpu_ragged::{Error, Recorder, wgsl};
 
 use crate::support::*;
 
@@ -29,6 +29,20 @@ async fn the_count_may_be_known_only_to_the_gpu() {
     });
     let expected: Vec<u32> = (0..300).map(|i| (0..2 * i + 2).sum::<u32>() + i).collect();
     assert_holds(&gpu, &output, &expected, "sums").await;
+}
+
+#[gpu_test]
+async fn tasks_with_much_room_share_few_teams_on_the_fast_path() {
+    let gpu = gpu().await;
+    let (tasks, output) = (gpu.with_capacity::<u32>(60_000).unwrap(), gpu.with_capacity::<u32>(60_000).unwrap());
+    let sums = |rec: &mut Recorder| rec.each(&tasks).teams().lanes(4).map_into(&output, wgsl!("team_sum(x)"));
+    let teams = gpu.plan(sums).unwrap()[0].1.team.as_ref().unwrap().teams;
+    assert_eq!(teams < 10_000, gpu.capabilities().trusted && !gpu.capabilities().caps_loops, "{teams} teams");
+    for len in [3, 20_000] {
+        gpu.write(&tasks, &Vec::from_iter(0..len)).unwrap();
+        run(&gpu, sums).await;
+        assert_same(&read(&gpu, &output).await, &Vec::from_iter((0..len).map(|task| 4 * task)), len);
+    }
 }
 
 #[gpu_test]
