@@ -10,14 +10,11 @@ fn identity() -> Segment {
     return Segment(identity_value(), 0u);
 }
 
-fn continued(earlier: Value, later: Value, has_start: bool) -> Value {
-    var value = later;
-    if !has_start {
-        value = combine_value(earlier, later);
-    }
-    return value;
-}
-
+// It always calls the operator. A condition inside that of a scan's level would become a branch.
 fn combine(earlier: Segment, later: Segment) -> Segment {
-    return Segment(continued(earlier.value, later.value, later.starts != 0u), earlier.starts + later.starts);
+    var open = earlier.value;
+    if later.starts != 0u {
+        open = identity_value();
+    }
+    return Segment(combine_value(open, later.value), earlier.starts + later.starts);
 }

@@ -20,6 +20,14 @@ const WHOLE_RUN = (1u << GRAIN) - 1u;
 var<private> prefixes: array<Value, LANE_ITEMS>;
 var<private> started_bits: u32;
 
+fn continued(earlier: Value, later: Value, has_start: bool) -> Value {
+    var value = later;
+    if !has_start {
+        value = combine_value(earlier, later);
+    }
+    return value;
+}
+
 // Every bit from the lowest one up.
 fn from_first(bits: u32) -> u32 {
     return bits | (0u - bits);

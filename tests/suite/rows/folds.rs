@@ -43,6 +43,21 @@ async fn scan_starts_anew_in_each_row_with_each_carry() {
 }
 
 #[gpu_test]
+async fn a_scan_joins_rows_across_the_rounds_of_a_lane() {
+    let gpu = gpu().await;
+    let rows = cut(&[mixed_lengths(256), vec![3000, 1, 700]].concat(), affine_words);
+    let ragged = sliced(&gpu, &rows);
+    for (_, step) in both_steps(&gpu) {
+        for (rounds, grain) in [(3, 1), (2, 2), (8, 4)] {
+            let (lanes, rounds, grain) = (Some(few_lanes(&gpu)), Some(rounds), Some(grain));
+            let force = Force { step: Some(step), lanes, rounds, grain, ..Force::default() };
+            let found = compute_rows(&gpu.forcing(force), |rec| rec.scan_rows(&ragged, affine())).await;
+            assert_same(&found, &prefixes(&rows), force);
+        }
+    }
+}
+
+#[gpu_test]
 async fn skewed_rows_reduce_and_scan() {
     let gpu = gpu().await;
     for (name, lengths) in skewed_lengths(many(&gpu)) {
