@@ -2,7 +2,7 @@
 
 struct Segment {
     value: Value,
-    // How many rows have started within it.
+    // Zero unless a row starts within it.
     starts: u32,
 }
 
@@ -10,7 +10,7 @@ fn identity() -> Segment {
     return Segment(identity_value(), 0u);
 }
 
-// It always calls the operator. A condition inside that of a scan's level would become a branch.
+// The operator runs in any case: around it, NVIDIA's compiler would put a branch at each level of a scan.
 fn combine(earlier: Segment, later: Segment) -> Segment {
     var open = earlier.value;
     if later.starts != 0u {

@@ -1,7 +1,7 @@
 // For `fold.wgsl`, in a scan within rows. `heads` has a bit for each item that starts a row.
 //
 // A lane keeps its items' flags as the bits of a word. Whole segments would double the registers and the shuffles.
-// `runs_in_subgroup.wgsl` or `runs_in_lane.wgsl` supplies `scan_runs`.
+// `scan_rows_in_subgroup.wgsl` or `scan_rows_in_lane.wgsl` supplies `scan_runs`.
 
 // A total for each of a lane's runs, and a bit for each in which a row starts.
 struct Runs {
@@ -20,6 +20,7 @@ const WHOLE_RUN = (1u << GRAIN) - 1u;
 var<private> prefixes: array<Value, LANE_ITEMS>;
 var<private> started_bits: u32;
 
+// Unlike `combine`, it skips the operator after a start, which saves wide values many registers.
 fn continued(earlier: Value, later: Value, has_start: bool) -> Value {
     var value = later;
     if !has_start {
@@ -28,20 +29,25 @@ fn continued(earlier: Value, later: Value, has_start: bool) -> Value {
     return value;
 }
 
-// Every bit from the lowest one up.
+// Every bit from the lowest that is set.
 fn from_first(bits: u32) -> u32 {
     return bits | (0u - bits);
 }
 
-// Items past the end need no mask: nothing that is stored comes after them.
+// A bit for each of the run's items. One past the end starts a row too, so that the operator joins it to no other.
+fn starts_in(run: u32) -> u32 {
+    let word = heads[min(run / (32u / GRAIN), item_count / 32u)];
+    let absent = ~0u << min(item_count - min(run * GRAIN, item_count), GRAIN);
+    return ((word >> (run * GRAIN % 32u)) | absent) & WHOLE_RUN;
+}
+
 fn load(tile: u32) -> Segment {
     var runs = Runs();
-    var starts = 0u;
+    var item_starts = 0u;
     var started_in_run = 0u;
     for (var r = 0u; r < ROUNDS; r++) { // unrolled
-        let run = striped_run(tile, r);
-        let bits = extractBits(heads[min(run / (32u / GRAIN), item_count / 32u)], run * GRAIN % 32u, GRAIN);
-        starts |= bits << (r * GRAIN);
+        let bits = starts_in(striped_run(tile, r));
+        item_starts |= bits << (r * GRAIN);
         started_in_run |= (from_first(bits) & WHOLE_RUN) << (r * GRAIN);
         runs.starts |= min(bits, 1u) << r;
     }
@@ -50,7 +56,7 @@ fn load(tile: u32) -> Segment {
         var open = identity_value();
         for (var k = 0u; k < GRAIN; k++) { // unrolled
             let index = index_of(striped_run(tile, r), k);
-            if has_bit(starts, r * GRAIN + k) {
+            if has_bit(item_starts, r * GRAIN + k) {
                 open = identity_value();
             }
             prefixes[r * GRAIN + k] = open;

@@ -17,7 +17,7 @@ fn count_alone(range: vec2<u32>) -> u32 {
     return 0u;
 }
 
-// Divisions would hold up a workgroup's first read, which matters where it has the multiprocessor to itself.
+// Without strides each chunk is one tile. Dividing to find that out would hold up the workgroup's first read.
 fn chunking_of(keys: u32) -> Chunking {
     if STRIDES == 0u {
         return Chunking(tile_count(keys), 1u, tile_count(keys));

@@ -60,7 +60,8 @@ fn key_index(tile: Tile, turn: u32) -> u32 {
 
 fn load_keys(tile: Tile) -> array<Source, ROUNDS> {
     var keys: array<Source, ROUNDS>;
-    // Without a branch that it cannot see through, NVIDIA's compiler puts each read off until its key is needed.
+    // Outside a branch, NVIDIA's compiler puts each read off until its key is needed.
+    // With a plain zero here, it would know the answer in a loop over tiles, and drop the branch.
     if tile.end - tile.start != params.two - 2u {
         for (var r = 0u; r < ROUNDS; r++) { // unrolled
             keys[r] = read_source(min(key_index(tile, r), tile.end - 1u));
@@ -241,13 +242,15 @@ fn move_chunk(number: u32) {
     let digits = scan_lanes(in_row);
     var next_in_output = chunk.row_bounds.x + digits.before + in_earlier_chunks;
     own_fault = select(ENTRIES_LOST, own_fault, digits.total == chunk.row_bounds.y - chunk.row_bounds.x);
-    loop {
+    // Without strides there is exactly one, and so no loop. A long row's last chunks may have none.
+    var has_tile = STRIDES == 0u || tile.start < tile.end;
+    while has_tile {
         next_in_output += move_tile(tile, keys, next_in_output);
         tile.start += LANES * ROUNDS;
-        if STRIDES == 0u || tile.start >= tile.end {
-            break;
+        has_tile = STRIDES != 0u && tile.start < tile.end;
+        if has_tile {
+            keys = load_keys(tile);
         }
-        keys = load_keys(tile);
     }
 }
 

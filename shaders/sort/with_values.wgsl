@@ -3,7 +3,7 @@
 var<private> carried: array<u32, ROUNDS>;
 
 fn load_values(tile: Tile) {
-    // The branch keeps the reads here, as in `load_keys`.
+    // Outside a branch, NVIDIA's compiler puts the reads off until the keys have been exchanged.
     if tile.start < tile.end {
         for (var r = 0u; r < ROUNDS; r++) { // unrolled
             carried[r] = word_for_value(min(key_index(tile, r), tile.end - 1u));

@@ -36,9 +36,10 @@ pub(super) fn plan_sort(device: &Capabilities, ranking: &Ranking, job: &Job, for
     // so each tile has a workgroup of its own where the counts allow.
     let has_tile_each = device.trusted && !job.in_long_rows;
     let is_large = job.items > tuning::SMALL_SORT_ITEMS;
+    let has_values = job.output_bytes > job.item_bytes;
     let usual = if device.software {
         tuning::SOFTWARE_ITEMS
-    } else if is_large && job.output_bytes > job.item_bytes && has_tile_each {
+    } else if is_large && has_values && has_tile_each {
         tuning::PAIR_SORT_ROUNDS[usize::from(job.items > tuning::MEDIUM_SORT_ITEMS && job.item_bytes == 4)]
     } else {
         tuning::SORT_ROUNDS[usize::from(is_large)]

@@ -72,6 +72,7 @@ pub(super) fn shapes(job: &Job, step: Option<Step>, carry: Option<Carry>) -> [Sh
 pub(super) fn wide_shape(job: &Job, step: Option<Step>) -> Option<Shape> {
     match (job.work, job.item_bytes) {
         _ if step != Some(Step::Subgroups) => None,
+        // It needs more registers, as a scan of rows does.
         (Work::Scan, 9..=16) if job.has_other_vectors => Some(shape(128, 16, 1)),
         (Work::Scan, 9..=16) => Some(shape(256, 16, 1)),
         (Work::Scan, 33..=64) => Some(shape(64, 2, 1)),
@@ -142,9 +143,9 @@ pub(crate) const THIN_GROUPS: u32 = 1024;
 
 /// For the sort: the keys of each lane for small and for large inputs. Two large tiles fit in an NVIDIA multiprocessor.
 pub(super) const SORT_ROUNDS: [u32; 2] = [6, 22];
-/// With values, registers allow only one, so it is larger. The second is for a large input with keys of one word.
-pub(super) const PAIR_SORT_ROUNDS: [u32; 2] = [36, 44];
 pub(super) const SMALL_SORT_ITEMS: u32 = 1 << 19;
+/// With values, registers allow only one large tile, so it is larger still. Above so many keys of one word, it is the second.
+pub(super) const PAIR_SORT_ROUNDS: [u32; 2] = [36, 44];
 pub(super) const MEDIUM_SORT_ITEMS: u32 = 1 << 22;
 /// The most workgroups for long rows, and the most whole chunks into which those are cut.
 pub(crate) const SORT_CHUNKS: u32 = 12 * MULTIPROCESSORS;

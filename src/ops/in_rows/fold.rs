@@ -67,8 +67,8 @@ impl<T: Element> Each<'_, '_, T, InRows> {
             shader_file!("ops/fold.wgsl"),
             shader_file!("ops/scan.wgsl"),
             shader_file!("ops/scan_rows.wgsl"),
-            Part::ForStep(Step::Subgroups, Box::new(shader_file!("ops/runs_in_subgroup.wgsl"))),
-            Part::ForStep(Step::Blelloch, Box::new(shader_file!("ops/runs_in_lane.wgsl"))),
+            Part::ForStep(Step::Subgroups, Box::new(shader_file!("ops/scan_rows_in_subgroup.wgsl"))),
+            Part::ForStep(Step::Blelloch, Box::new(shader_file!("ops/scan_rows_in_lane.wgsl"))),
         ];
         let each = self.through_ranges().locating("scan", None, false)?.with_heads("scan", Access::Hidden)?.with(parts);
         let values = each.operation::<T>("scan", Work::Scan)?.record_into(Room::Exact(0), output)?;

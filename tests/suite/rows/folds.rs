@@ -48,12 +48,25 @@ async fn a_scan_joins_rows_across_the_rounds_of_a_lane() {
     let rows = cut(&[mixed_lengths(256), vec![3000, 1, 700]].concat(), affine_words);
     let ragged = sliced(&gpu, &rows);
     for (_, step) in both_steps(&gpu) {
-        for (rounds, grain) in [(3, 1), (2, 2), (8, 4)] {
+        for (rounds, grain) in [(32, 1), (3, 2), (8, 4)] {
             let (lanes, rounds, grain) = (Some(few_lanes(&gpu)), Some(rounds), Some(grain));
             let force = Force { step: Some(step), lanes, rounds, grain, ..Force::default() };
             let found = compute_rows(&gpu.forcing(force), |rec| rec.scan_rows(&ragged, affine())).await;
             assert_same(&found, &prefixes(&rows), force);
         }
+    }
+}
+
+#[gpu_test]
+async fn an_operator_joins_only_items_of_one_row() {
+    let gpu = gpu().await;
+    let rows = gpu.upload_rows(&[vec![1u32, 2], vec![3_000_000_000], vec![3_000_000_000]]).unwrap();
+    let checked = Monoid::new(wgsl!("0u"), wgsl!("if a + b < a { overflow[0] = 1u; } a + b"));
+    for (gpu, step) in both_steps(&gpu) {
+        let overflow = gpu.zeros::<u32>(1).unwrap();
+        run(&gpu, |rec| rec.in_rows(&rows).output("overflow", &overflow).scan(checked.clone())).await;
+        run(&gpu, |rec| rec.in_rows(&rows).output("overflow", &overflow).reduce(checked.clone())).await;
+        assert_eq!(read(&gpu, &overflow).await, [0], "{step}");
     }
 }
 

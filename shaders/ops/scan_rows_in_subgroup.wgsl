@@ -1,4 +1,5 @@
 // For `scan_rows.wgsl`: a `crew_scan` of every round at once, so that one shuffle moves the flags of all.
+// Values travel as segments whose other word is never read, and drivers drop its shuffle.
 
 fn starts_below(starts: u32, lanes: u32) -> u32 {
     return select(0u, subgroupShuffleUp(starts, lanes), rank >= lanes);
