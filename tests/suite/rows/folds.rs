@@ -47,8 +47,10 @@ async fn a_scan_joins_rows_across_the_rounds_of_a_lane() {
     let gpu = gpu().await;
     let rows = cut(&[mixed_lengths(256), vec![3000, 1, 700]].concat(), affine_words);
     let ragged = sliced(&gpu, &rows);
+    // SwiftShader's compiler stalls on the shapes that a GPU gets.
+    let shapes = if gpu.capabilities().software { [(5, 1), (3, 2), (2, 4)] } else { [(32, 1), (3, 2), (8, 4)] };
     for (_, step) in both_steps(&gpu) {
-        for (rounds, grain) in [(32, 1), (3, 2), (8, 4)] {
+        for (rounds, grain) in shapes {
             let (lanes, rounds, grain) = (Some(few_lanes(&gpu)), Some(rounds), Some(grain));
             let force = Force { step: Some(step), lanes, rounds, grain, ..Force::default() };
             let found = compute_rows(&gpu.forcing(force), |rec| rec.scan_rows(&ragged, affine())).await;
