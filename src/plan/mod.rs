@@ -315,9 +315,10 @@ impl Plan {
     }
 
     /// Where tiles are large enough to afford it, each one's entry has a 128-byte cache line to itself,
-    /// so that polling one does not delay the next.
+    /// so that polling one does not delay the next. Entries of two words were measured to do better with half.
     pub(crate) fn entry_cells(&self) -> u32 {
-        (2 * self.words).max(self.tile_items() / 64).next_power_of_two().min(32)
+        let most = if self.words == 2 { 16 } else { 32 };
+        (2 * self.words).max(self.tile_items() / 64).next_power_of_two().min(most)
     }
 
     /// The plan without the settings that reach a kernel as parameters.
