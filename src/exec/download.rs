@@ -160,6 +160,8 @@ impl Download {
         }
         let bytes = count * size_of::<T>();
         let view = self.buffers[buffer].get_mapped_range(..bytes.next_multiple_of(4) as u64);
-        Ok(bytemuck::pod_collect_to_vec(&view.map_err(|error| Error::device(ACTION, error))?[..bytes]))
+        let bytes = &view.map_err(|error| Error::device(ACTION, error))?[..bytes];
+        // The second way takes any alignment, but first fills the result with zeros.
+        Ok(bytemuck::try_cast_slice(bytes).map_or_else(|_| bytemuck::pod_collect_to_vec(bytes), <[T]>::to_vec))
     }
 }
