@@ -116,9 +116,8 @@ fn total_rows(stretch: Stretch, first: u32, carry: Segment) -> Segment {
     var open = identity_value();
     for (var k = 0u; k < LANE_ITEMS; k++) { // unrolled
         open = combine_value(open, operands[k]);
-        // Only those at a mark are read, but a condition would cost more than the write.
-        totals[lane()][k] = open;
         if (ends & (1u << k)) != 0u {
+            totals[lane()][k] = open;
             open = identity_value();
         }
     }
