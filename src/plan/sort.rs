@@ -50,16 +50,15 @@ pub(super) fn plan_sort(device: &Capabilities, ranking: &Ranking, job: &Job, for
         .rounds
         .unwrap_or(usual)
         .clamp(1, (device.workgroup_bytes / 4 / lanes).saturating_sub(3).clamp(1, MAX_ROUNDS));
-    let max_chunks = force.max_chunks.unwrap_or(chunks).clamp(1, most_chunks);
-    Ok(Plan {
+    let plan = Plan {
         step: Some(step),
         rounds,
         window: lanes * rounds.max(lanes / BAND_LANES),
-        max_chunks,
-        strides: job.in_long_rows || job.items.div_ceil(lanes * rounds) > max_chunks,
+        max_chunks: force.max_chunks.unwrap_or(chunks).clamp(1, most_chunks),
         routine: Some(Routine::RadixPass),
         crew_widths,
         words: (step == Step::Subgroups).into(),
         ..Plan::plain(lanes)
-    })
+    };
+    Ok(Plan { strides: job.in_long_rows || plan.tiles(job.items) > plan.max_chunks, ..plan })
 }
